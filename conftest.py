@@ -1,0 +1,11 @@
+"""Settings for all tests and docstring examples."""
+
+import os
+
+from hypothesis import settings
+
+# Small matrices are faster on one thread, and class machines have no more.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")

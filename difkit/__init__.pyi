@@ -1,0 +1,11 @@
+from . import charts as charts
+from . import datasets as datasets
+from . import explore as explore
+from .methods.fit import fit_irt as fit_irt
+from .methods.wald import wald as wald
+from .reading import read as read
+from .responses import Responses as Responses
+from .results import DIFResult as DIFResult
+from .simulation import Design as Design
+from .simulation import designs as designs
+from .simulation import simulate as simulate

@@ -1,0 +1,42 @@
+"""Adjusting p-values for the number of tests."""
+
+import numpy as np
+
+from difkit.arrays import Floats
+
+ADJUSTMENTS = {
+    "none": "no adjustment",
+    "bonferroni": "Bonferroni adjustment",
+    "holm": "Holm adjustment",
+    "bh": "Benjamini-Hochberg adjustment",
+}
+
+
+def check_decision_rule(adjust: str, alpha: float) -> None:
+    """Refuse a bad rule before any time is spent on fitting."""
+    if adjust not in ADJUSTMENTS:
+        raise ValueError(f"adjust={adjust!r} is unknown. Choose from {', '.join(ADJUSTMENTS)}.")
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha={alpha!r} is no significance level. Give a share, such as 0.05.")
+
+
+def adjust_p(p: Floats, adjust: str) -> Floats:
+    """Adjust an array of p-values as one family. NaN stays NaN and is not counted as a test.
+
+    >>> adjust_p(np.array([0.01, np.nan, 0.04]), "bh")
+    array([0.02,  nan, 0.04])
+    """
+    if adjust == "none":
+        return p
+    n_tests = np.count_nonzero(~np.isnan(p))
+    order = np.argsort(p, axis=None)[:n_tests]  # NaN sorts last
+    ascending, rank = p.flat[order], np.arange(1, n_tests + 1)
+    if adjust == "bonferroni":
+        scaled = ascending * n_tests
+    elif adjust == "holm":
+        scaled = np.maximum.accumulate(ascending * (n_tests + 1 - rank))
+    else:
+        scaled = np.minimum.accumulate((ascending * n_tests / rank)[::-1])[::-1]
+    adjusted = np.full(p.shape, np.nan)
+    adjusted.flat[order] = np.minimum(scaled, 1)
+    return adjusted

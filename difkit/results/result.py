@@ -1,0 +1,179 @@
+"""What a DIF method returns: its tests, the decisions, and how to show them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from difkit.arrays import Floats, Texts
+from difkit.results.adjustment import ADJUSTMENTS, adjust_p, check_decision_rule
+
+if TYPE_CHECKING:
+    import altair as alt
+
+
+@dataclass(frozen=True)
+class Tests:
+    """A family of tests, as arrays of one shape: (items,) or (items, comparisons).
+
+    Where there is no test, `p` is NaN and `note` gives the reason.
+    """
+
+    __test__ = False  # its name would make pytest collect it
+
+    statistic: Floats
+    df: Floats
+    p: Floats
+    effect: Floats
+    note: Texts
+
+    @classmethod
+    def chi_square(cls, statistic: Floats, df: Floats, effect: Floats, note: Texts) -> Self:
+        """Chi-square tests. One without degrees of freedom is no test, so it becomes NaN."""
+        tested = (df > 0) & ~np.isnan(statistic)
+        statistic, df = np.where(tested, statistic, np.nan), np.where(tested, df, np.nan)
+        return cls(statistic, df, chdtrc(df, statistic), effect, note)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DIFResult:
+    """The outcome of a DIF method: see `.table`, `.contrasts`, `.effects`, `.flagged`, `.plot()`.
+
+    >>> import difkit as dk
+    >>> design = dk.designs.harpole(dif_size=0.7)
+    >>> result = dk.wald(design.sample(seed=1), anchors=design.anchors, model="2pl")
+    >>> "item04" in result.flagged
+    True
+    >>> result.contrasts.loc["item04"].index.tolist()
+    [('focal', 'total'), ('focal', 'nonuniform'), ('focal', 'uniform')]
+    """
+
+    method: str
+    items: tuple[str, ...]
+    reference: str
+    comparisons: tuple[str, ...]  # usually the focal groups, each against the reference
+    omnibus: Tests  # (items,)
+    by_comparison: Mapping[str, Tests]  # "total", "uniform", ... -> (items, comparisons)
+    effect_name: str  # a few words, fit for a chart's axis
+    effect_meaning: str  # a sentence on its unit and direction
+    effect_sizes: Callable[[], Mapping[str, Any]]  # name -> (items, comparisons), made on demand
+    anchors: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # choices that the method made for the user, and why
+    adjust: str = "bh"
+    alpha: float = 0.05
+
+    def __post_init__(self) -> None:
+        check_decision_rule(self.adjust, self.alpha)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per item. `flagged` is NA for anchors and for items that could not be tested."""
+        index = pd.Index(self.items, name="item")
+        return pd.DataFrame(self._columns(self.omnibus), index=index, copy=False)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """A row per item, comparison and kind of test. Each kind is adjusted as one family."""
+        index = pd.MultiIndex.from_product([self.items, self.comparisons], names=["item", "group"])
+        kinds = {
+            kind: pd.DataFrame(self._columns(tests), index=index)
+            for kind, tests in self.by_comparison.items()
+        }
+        stacked = pd.concat(kinds, names=["test"]).reorder_levels(["item", "group", "test"])
+        return stacked.iloc[np.arange(len(stacked)).reshape(len(kinds), -1).T.ravel()]
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Every effect size that the method offers, a row per item and comparison."""
+        index = pd.MultiIndex.from_product([self.items, self.comparisons], names=["item", "group"])
+        return pd.DataFrame({k: np.ravel(v) for k, v in self.effect_sizes().items()}, index=index)
+
+    @property
+    def flagged(self) -> list[str]:
+        """Names of the items that show DIF."""
+        significant = adjust_p(self.omnibus.p, self.adjust) < self.alpha
+        return [self.items[j] for j in np.flatnonzero(significant)]
+
+    @property
+    def untested(self) -> list[str]:
+        """Names of the items, other than anchors, that have no test. Their `note` says why."""
+        without_p = (self.items[j] for j in np.flatnonzero(np.isnan(self.omnibus.p)))
+        return [item for item in without_p if item not in self.anchors]
+
+    def plot(self) -> "alt.TopLevelMixin":
+        """Chart each item's effect, marked by the decision in `.table`."""
+        from difkit import charts
+
+        return charts.item_tests(
+            self.table,
+            anchors=self.anchors,
+            effect_name=self.effect_name,
+            title=self.method,
+            subtitle=self.describe()[:2],
+        )
+
+    def describe(self) -> list[str]:
+        """The sentences that stand above the table."""
+        n_tested = np.count_nonzero(~np.isnan(self.omnibus.p))
+        flagged = f": {', '.join(self.flagged)}" if self.flagged else ""
+        lines = [
+            f"{len(self.flagged)} of {n_tested} tested items flagged at {self.alpha:g} "
+            f"with {ADJUSTMENTS[self.adjust]}{flagged}.",
+            f"Reference group: {self.reference}. Compared: {', '.join(self.comparisons)}.",
+            f"Effect: {self.effect_meaning}",
+        ]
+        if self.untested:
+            lines.append(f"Not tested (see the note column): {', '.join(self.untested)}.")
+        if self.anchors:
+            lines.append(f"Anchors, assumed free of DIF: {', '.join(self.anchors)}.")
+        return [*lines, *self.notes]
+
+    def _columns(self, tests: Tests) -> dict[str, Any]:
+        p_adjusted = adjust_p(tests.p, self.adjust).flatten()
+        return {
+            "statistic": tests.statistic.flatten(),
+            "df": tests.df.flatten(),
+            "p": tests.p.flatten(),
+            "p_adjusted": p_adjusted,
+            "flagged": pd.arrays.BooleanArray(p_adjusted < self.alpha, np.isnan(p_adjusted)),
+            "effect": tests.effect.flatten(),
+            "note": tests.note.flatten(),
+        }
+
+    def readable_table(self) -> pd.DataFrame:
+        """`.table` as rounded text, for display."""
+
+        def p_value(p: float) -> str:
+            return "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+        formats: dict[str, Callable[[Any], str]] = {
+            "statistic": "{:.2f}".format,
+            "df": "{:g}".format,
+            "p": p_value,
+            "p_adjusted": p_value,
+            "flagged": lambda flagged: "yes" if flagged else "no",
+            "effect": "{:+.3f}".format,
+            "note": str,
+        }
+        columns = {
+            name: ["" if pd.isna(value) else show(value) for value in self.table[name]]
+            for name, show in formats.items()
+        }
+        return pd.DataFrame(columns, index=self.table.index)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.method, *self.describe(), self.readable_table().to_string()])
+
+    def _repr_html_(self) -> str:
+        lines = "<br>".join(escape(line) for line in self.describe())
+        table = self.readable_table().to_html(border=0)
+        # The classes keep MathJax from reading a $ in a user's names as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{escape(self.method)}</b><br>{lines}</p>{table}</div>"
+        )
