@@ -1,0 +1,6 @@
+"""Altair charts, as pure functions of tidy tables. `style.py` holds what they share."""
+
+from difkit.charts.items import anchor_ranking, item_curves, item_tests
+from difkit.charts.style import finish
+
+__all__ = ["anchor_ranking", "finish", "item_curves", "item_tests"]
