@@ -1,4 +1,5 @@
-# Everything that a class needs. `make lab` builds it and then installs difkit itself.
+# Everything that a class needs. `make lab` builds it, and pip then adds difkit and pyreadstat.
+# Binder reads only binder/environment.yml: copy this file there after a change.
 name: difkit
 channels:
   - conda-forge
@@ -12,7 +13,7 @@ dependencies:
   - pandas>=2.2
   - altair>=6
   - joblib>=1.4
-  - lazy-loader
+  - lazy-loader>=0.4
   - threadpoolctl
   - tqdm
   - jinja2

@@ -1,0 +1,61 @@
+# make lab       open the first lesson in JupyterLab
+# make test      run every check
+# make lessons   remake the notebooks from notebooks/source
+# Each builds the environment first if it is missing or out of date. See docs/setup.md.
+
+# A shell's `micromamba` or `conda` may be only a function; these variables then name the program.
+INSTALLER := $(shell command -v micromamba || command -v mamba || command -v conda \
+	|| echo "$${MAMBA_EXE:-$$CONDA_EXE}")
+PYTHON := python3
+
+ifneq ($(INSTALLER),)
+PREFIX := .conda
+else
+PREFIX := .venv
+SELECTION := -m "not stan"
+endif
+RUN := bash scripts/activated.sh $(PREFIX)
+PYTEST := $(RUN) pytest --nbval --nbval-current-env
+
+# Small matrices are faster on one thread.
+export OPENBLAS_NUM_THREADS := 1
+
+.PHONY: lab test lessons environment
+
+lab: environment
+	$(RUN) jupyter lab --notebook-dir=. $(LAB_ARGS) notebooks/00_start_here.ipynb
+
+# `loadfile` keeps the cells of a notebook in one process, in order.
+test: environment
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=loadfile $(SELECTION) $(TEST_ARGS)
+ifdef SELECTION
+	@echo "Left out, because they need CmdStan (file: number of tests):"
+	@$(PYTEST) --collect-only -qq --disable-warnings -m stan || [ $$? = 5 ]
+endif
+
+lessons: environment
+	$(RUN) python -m scripts.lessons $(LESSONS)
+
+environment: $(PREFIX)/.installed
+ifdef SELECTION
+	@echo "Without micromamba, mamba or conda there is no CmdStan. Lessons that need it:"
+	@grep -rl --include='*.ipynb' '"needs_stan": true' notebooks || echo none
+endif
+
+$(PREFIX)/.installed: $(PREFIX)/.created pyproject.toml
+	$(RUN) python -m pip install --quiet --editable ".[notebooks,bayes,dev]"
+	touch $@
+
+.conda/.created: environment.yml
+	rm -rf .conda
+	"$(INSTALLER)" env create --yes --quiet --prefix "$(CURDIR)/.conda" --file environment.yml
+	touch $@
+
+.venv/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	"difkit needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	touch $@

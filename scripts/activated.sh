@@ -1,0 +1,14 @@
+#!/bin/bash
+# Run a command in a conda environment or a venv: activated.sh PREFIX COMMAND...
+# Each installer's own `run` takes other options, and Binder's postBuild activates nothing.
+prefix=$(cd "$1" && pwd) || exit
+shift
+export PATH="$prefix/bin:$PATH"
+if [ -d "$prefix/conda-meta" ]; then
+    export CONDA_PREFIX="$prefix"
+    # These set CMDSTAN and the C++ compiler.
+    for hook in "$prefix"/etc/conda/activate.d/*.sh; do
+        if [ -f "$hook" ]; then source "$hook"; fi
+    done
+fi
+exec "$@"
