@@ -1,12 +1,14 @@
 """The validated table of answers that every method takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from difkit.arrays import MISSING, Floats, Ints
+
+EVERYONE = "all"  # the name of the only group, when no group column is given
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +32,7 @@ class Responses:
     index: pd.Index | None = None  # each person's row label in the source; None for 0, 1, ...
     labels: Mapping[str, str] = field(default_factory=dict)  # item name -> its wording
     notes: tuple[str, ...] = ()  # what reading left out or changed
+    group_name: str = "group"  # what the groups are groups of, such as "gender"
 
     @property
     def reference(self) -> str:
@@ -61,8 +64,7 @@ class Responses:
         if unknown := sorted(wanted.difference(self.items)):
             shown = ", ".join(self.items[:8]) + (", ..." if len(self.items) > 8 else "")
             raise ValueError(
-                f"The {role} {unknown[0]!r} is not an item of this test. "
-                f"Give item names: {shown}."
+                f"The {role} {unknown[0]!r} is not an item of this test. Give item names: {shown}."
             )
         return np.array([j for j, item in enumerate(self.items) if item in wanted], dtype=int)
 
@@ -78,3 +80,22 @@ class Responses:
         """How many people of each group answered each item, as (groups, items)."""
         seen = self.answers != MISSING
         return np.array([seen[self.membership == g].sum(axis=0) for g in range(len(self.groups))])
+
+
+def reference_first(
+    membership: Ints, names: Sequence[str], reference: str | None
+) -> tuple[Ints, tuple[str, ...]]:
+    """Renumber the groups that have people in them: the reference, by default the largest, first."""
+    sizes = np.bincount(membership, minlength=len(names))
+    present = np.flatnonzero(sizes).tolist()
+    if reference is None:
+        reference = names[sizes.argmax()]
+    if reference not in [names[g] for g in present]:
+        raise ValueError(
+            f"Nobody is in the reference group {reference!r}. "
+            f"The groups are {', '.join(names[g] for g in present)}."
+        )
+    order = sorted(present, key=lambda g: names[g] != reference)
+    renumbered = np.zeros(len(names), dtype=int)
+    renumbered[order] = np.arange(len(order))
+    return renumbered[membership], tuple(names[g] for g in order)

@@ -1,0 +1,80 @@
+"""What a cell means. Columns are cleaned through their few distinct values, not cell by cell."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from difkit.arrays import Ints
+
+# How R, SPSS, Stata, SAS, Excel and databases write an empty cell.
+EMPTY_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "#null!"})
+_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}|([+-]?\d+)\.0+")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_MISSING_CODE = re.compile(r"-\d+|[789]|66+|77+|88+|9+[5-9]")
+_INVISIBLE = {0x200B: None, 0xFEFF: None, 0x2212: "-"}  # and the typographic minus sign
+
+
+def tidy(value: object) -> str:
+    """A cell as text, without stray spaces and with one spelling for a whole number.
+
+    >>> [tidy(value) for value in (" upper  class ", 2.0, "2,0", "007", None)]
+    ['upper class', '2', '2', '007', '']
+    """
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if value is None:
+        return ""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).translate(_INVISIBLE).split())
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] or whole[2] if whole else text
+
+
+def fold(value: object) -> str:
+    """The form in which cells and names are compared: "Female" is "female "."""
+    return tidy(value).casefold()
+
+
+def number(text: str) -> float | None:
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def distinct(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each cell's position among the column's distinct values (-1 if empty), and those values."""
+    plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
+    positions, values = pd.factorize(column.to_numpy()) if plain else pd.factorize(column)
+    return positions, values.tolist()
+
+
+def looks_like_missing_code(value: float) -> bool:
+    """Is it one of the numbers that surveys use for "no answer": 9, 77, 98, 999, -1 and so on?"""
+    return _MISSING_CODE.fullmatch(tidy(value)) is not None
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts "site 2" before "site 10"."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if k % 2 else part for k, part in enumerate(parts)], name
+
+
+def as_list(values: Any) -> list[Any]:
+    """Arguments take one value or several."""
+    if values is None:
+        return []
+    return list(values) if pd.api.types.is_list_like(values) else [values]
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, for a message."""
+    texts = [str(value) for value in values]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(text[:60] for text in texts[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

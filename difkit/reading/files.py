@@ -1,0 +1,199 @@
+"""Getting the cells out of a CSV, Excel, SPSS or Stata file."""
+
+import csv
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+
+from difkit.reading.cells import counted, fold, listed, number, tidy
+from difkit.reading.limits import check_limit, check_shape
+from difkit.reading.table import Table
+
+HEAD = 60  # the lines in which the header is looked for
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user said about the file. `read` documents the fields."""
+
+    sep: str | None = None
+    encoding: str = "utf-8"
+    header: int | None = None
+    sheet: str | None = None
+    long: bool = False
+    group: object = None
+
+
+def load(source: object, layout: Layout) -> Table:
+    if isinstance(source, pd.DataFrame):
+        check_shape(*source.shape, layout.long)
+        return Table.of(source)
+    if not isinstance(source, str | PathLike):
+        raise TypeError(
+            f"read takes a file's path or a pandas DataFrame, not {type(source).__name__}. "
+            "Wrap an array in pd.DataFrame(array) and add a column of groups."
+        )
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {str(source)!r}. The folder is {Path.cwd()}.")
+    check_limit("bytes", path.stat().st_size, path.name)
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        return _excel(path, layout)
+    if suffix in (".sav", ".zsav", ".dta"):
+        return _labelled(path, layout)
+    if suffix in (".xls", ".ods", ".numbers", ".rds", ".rda", ".rdata", ".parquet", ".zip", ".gz"):
+        raise ValueError(
+            f"read cannot open {suffix} files. Save {path.name} as .csv, .xlsx, .sav or .dta, "
+            "or load it with pandas and pass the DataFrame."
+        )
+    try:
+        return _text(path, layout)
+    except UnicodeError as error:
+        raise ValueError(
+            f"{path.name} is not text in the encoding {layout.encoding}. Save it as 'CSV UTF-8', "
+            "or name its encoding: encoding='cp1252' for a Western Windows file, "
+            "encoding='utf-16' for Excel's 'Unicode Text'."
+        ) from error
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise ValueError(
+            f"{path.name} cannot be split into columns ({error}). Look for an unclosed quote, "
+            "or name the separator, such as sep=',', sep=';' or sep='\\t'."
+        ) from error
+
+
+def _text(path: Path, layout: Layout) -> Table:
+    encoding = "utf-8-sig" if layout.encoding == "utf-8" else layout.encoding
+    with path.open(encoding=encoding, newline="") as file:
+        head = list(islice(file, HEAD + (layout.header or 0)))
+        n_lines = len(head) + sum(1 for _ in file)
+        filled = [line.strip("\r\n") for line in head if line.strip()]
+        if not filled:
+            raise ValueError(f"{path.name} is empty.")
+        sniffer = csv.Sniffer()
+        sniffer.preferred = ["\t", ";", "|", ","]  # the commas may be decimal commas
+        below_titles = "\n".join(filled[len(filled) // 2 :])[:20_000]
+        sep = layout.sep or sniffer.sniff(below_titles, "\t;|,").delimiter
+        if len(sep) != 1:
+            raise ValueError("sep= takes one character, such as ',', ';' or '\\t'.")
+        dialect: dict[str, Any] = {"delimiter": sep, "skipinitialspace": True}
+        top = list(csv.reader(head, **dialect))
+        start, notes = _header_row(top, layout)
+        width = len(top[start])
+        check_shape(n_lines - start - 1, width, layout.long)
+
+        # pandas would pad a row that lost a cell, and so shift its answers to other items.
+        file.seek(0)
+        rows = csv.reader(file, strict=True, **dialect)
+        lines = array("l")
+        for row in islice(rows, start + 1, None):
+            lines.append(rows.line_num)
+            if len(row) != width and (any(row[width:]) or (len(row) < width and any(row[1:]))):
+                raise ValueError(
+                    f"Line {rows.line_num} of {path.name} has {len(row)} cells, but the header "
+                    f"has {width}. Mend that line, or set sep= or header= if they were misread."
+                )
+        if not lines:
+            raise ValueError(f"{path.name} has a header but no rows.")
+        file.seek(0)
+        next(islice(csv.reader(file, **dialect), start, None))
+        frame = pd.read_csv(
+            file,
+            names=range(width),
+            usecols=range(width),
+            dtype="category",  # a byte a cell, and "007" and "NA" stay as they were typed
+            na_filter=False,
+            skip_blank_lines=False,
+            **dialect,
+        )
+    return Table(frame, [tidy(name) for name in top[start]], lines, notes=notes)
+
+
+def _header_row(top: Sequence[Sequence[Any]], layout: Layout) -> tuple[int, list[str]]:
+    """Which row holds the column names, and a note on what stands above it."""
+    rows = [[fold(cell) for cell in row if fold(cell)] for row in top]
+    if layout.header is not None:
+        if not 1 <= layout.header <= len(rows):
+            raise ValueError("header= is the line that holds the column names, counted from 1.")
+        start = layout.header - 1
+    else:
+        widest = max(map(len, rows))
+        wide = [k for k, row in enumerate(rows) if len(row) > widest / 2]
+        if not wide:
+            raise ValueError("The first lines are empty. Set header= to the line with the names.")
+        start = next((k for k in wide if fold(layout.group) in rows[k]), wide[0])
+        if len(set(rows[start])) < len(rows[start]) and any(
+            number(cell) is not None for cell in rows[start]
+        ):
+            raise ValueError(
+                f"Line {start + 1} holds answers, not column names. Add a line of names above "
+                "the data, or set header= to the line that has them."
+            )
+    titles = sum(map(bool, rows[:start]))
+    return start, [f"Skipped {counted(titles, 'line')} above the header."] if titles else []
+
+
+def _excel(path: Path, layout: Layout) -> Table:
+    try:
+        with ZipFile(path) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+        check_limit("bytes", unpacked, f"{path.name}, unpacked")
+        book = pd.ExcelFile(path, engine="openpyxl")
+    except (BadZipFile, KeyError, OSError) as error:
+        raise ValueError(
+            f"{path.name} is not an Excel workbook, or it is damaged or has a password. "
+            "Open it and save it again as .xlsx or .csv."
+        ) from error
+    with book:
+        for page in book.book.worksheets:
+            check_shape(page.max_row or 0, page.max_column or 0, layout.long)
+        sheet = _choose_sheet(book, layout)
+        cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+        others = [name for name in book.sheet_names if name != sheet]
+    if cells.empty:
+        raise ValueError(f"The sheet {sheet!r} of {path.name} is empty.")
+    top = cells.head(HEAD + (layout.header or 0)).to_numpy().tolist()
+    start, notes = _header_row(top, layout)
+    if others:
+        notes.append(f"Read the sheet {sheet!r}, and not {listed(others)}.")
+    frame = cells.iloc[start + 1 :].reset_index(drop=True)
+    lines = range(start + 2, len(cells) + 1)
+    return Table(frame, [tidy(name) for name in top[start]], lines, notes=notes)
+
+
+def _choose_sheet(book: pd.ExcelFile, layout: Layout) -> str:
+    names = [str(name) for name in book.sheet_names]
+    if layout.sheet is None:
+        heads = {name: pd.read_excel(book, name, header=None, nrows=HEAD) for name in names}
+        filled = [name for name in names if not heads[name].empty] or names[:1]
+        with_group = [n for n in filled if fold(layout.group) in map(fold, heads[n].values.flat)]
+        candidates = with_group or filled
+    else:
+        candidates = [name for name in names if fold(name) == fold(layout.sheet)]
+    if len(candidates) != 1:
+        raise ValueError(f"Say which sheet holds the answers with sheet=: {listed(names)}.")
+    return candidates[0]
+
+
+def _labelled(path: Path, layout: Layout) -> Table:
+    """An SPSS or Stata file. The missing codes that it declares arrive as empty cells."""
+    import pyreadstat
+
+    reader: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+    try:
+        _, about = reader(path, metadataonly=True)
+        check_shape(about.number_rows or 0, about.number_columns, layout.long)
+        frame, about = reader(path)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise ValueError(
+            f"{path.name} is not a readable {path.suffix} file ({error}). Save it again."
+        ) from error
+    labels = {name: label for name, label in about.column_names_to_labels.items() if label}
+    return Table.of(frame, labels=labels, value_labels=about.variable_value_labels)

@@ -1,0 +1,25 @@
+"""The largest input that `read` accepts. Each limit is checked before the memory is spent."""
+
+LIMITS = {
+    "people": 2_000_000,
+    "items": 1_000,
+    "groups": 200,
+    "cells": 200_000_000,  # rows x columns
+    "bytes": 1_000_000_000,
+}
+MAX_CATEGORIES = 25
+
+
+def check_limit(what: str, count: int, where: str = "The data") -> None:
+    if count > LIMITS[what]:
+        remedy = {
+            "items": "Name the items of one test with items=.",
+            "groups": "Is it an ID or a continuous variable? Merge its values into fewer groups.",
+        }.get(what, "Read a sample of the people, or only the columns that you need.")
+        raise ValueError(f"{where}: {count:,} {what}, past the limit of {LIMITS[what]:,}. {remedy}")
+
+
+def check_shape(rows: int, columns: int, long: bool = False) -> None:
+    if not long:  # a long table has many rows for each person
+        check_limit("people", rows)
+    check_limit("cells", rows * columns)

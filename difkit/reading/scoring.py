@@ -1,0 +1,183 @@
+"""From the cells of an item's column to scores: codes, words, keys and reversed items."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from statistics import median_high, median_low
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from difkit.arrays import MISSING, Ints
+from difkit.reading.cells import EMPTY_WORDS, as_list, distinct, fold, listed, number, tidy
+from difkit.reading.files import Layout, load
+from difkit.reading.limits import MAX_CATEGORIES
+from difkit.reading.table import Table
+
+BLANK = -2  # an empty cell, until `blank=` has made it wrong or MISSING
+WORDS = dict.fromkeys(["true", "t", "yes", "y", "correct", "right"], 1) | dict.fromkeys(
+    ["false", "f", "no", "n", "incorrect", "wrong"], 0
+)
+NOT_AN_ITEM = (
+    "If it is not an item, pass ignore=[{name!r}], give it a role such as covariates=, "
+    "or name the items with items=."
+)
+
+
+@dataclass
+class Item:
+    name: str
+    answers: Ints  # positions in `codes`, or MISSING, or BLANK
+    codes: tuple[int, ...]
+    found: tuple[int, ...]  # the numbers in its cells that nobody has vouched for
+    in_words: bool = False
+    n_declared_missing: int = 0
+
+    def recode(self, scores: Sequence[int], also: int | None = None) -> None:
+        """Give each of the codes a new score. `also` is one more, that nobody has yet."""
+        self.codes = tuple(sorted({*scores} if also is None else {*scores, also}))
+        lookup = [*map(self.codes.index, scores), BLANK, MISSING]
+        self.answers = np.array(lookup, dtype=np.int8)[self.answers]
+
+
+def read_scale(scale: Any) -> dict[str, int] | None:
+    """The `scale` argument as folded answer -> score."""
+    if scale is None:
+        return None
+    if not isinstance(scale, Mapping):
+        answers = as_list(scale)
+        numeric = all(number(tidy(answer)) is not None for answer in answers)
+        whole = numeric and all(float(answer).is_integer() for answer in answers)
+        scale = {answer: float(answer) if whole else k for k, answer in enumerate(answers)}
+    scores = [number(tidy(score)) for score in scale.values()]
+    if len(scores) < 2 or any(score is None or not score.is_integer() for score in scores):
+        raise ValueError(
+            "scale= lists the possible answers from lowest to highest, or maps each to a whole "
+            "number: scale=['never', 'sometimes', 'often'] or scale={'no': 0, 'yes': 1}."
+        )
+    return {fold(answer): int(float(score)) for answer, score in scale.items()}
+
+
+def read_key(key: Any, table: Table, items: Sequence[str], subset: bool) -> dict[str, set[str]]:
+    """The `key` argument as item -> its right answers, folded."""
+    if key is None:
+        return {}
+    if isinstance(key, str | PathLike | pd.DataFrame):
+        sheet = load(key, Layout()).frame
+        if sheet.shape[1] == 2 and len(sheet) > 1:
+            key = {}
+            for item, answer in sheet.itertuples(index=False):
+                if fold(item) not in EMPTY_WORDS:
+                    key.setdefault(item, []).append(answer)
+        elif len(sheet) == 1:
+            key = dict(zip(load(key, Layout()).names, sheet.iloc[0], strict=True))
+        else:
+            raise ValueError("A key's table has two columns, the item and its right answer.")
+    elif not isinstance(key, Mapping | pd.Series):
+        if len(key := as_list(key)) != len(items):
+            raise ValueError(
+                f"The key has {len(key)} answers for {len(items)} items ({listed(items)}). "
+                "Pass it as {item: right answer}, or name the items with items=."
+            )
+        key = dict(zip(items, key, strict=True))
+    known = set(map(fold, table.names))
+    right = {}
+    for item, answers in key.items():
+        if subset and fold(item) not in known:
+            continue
+        name = table.find(item, "key", patterns=False)[0]
+        right[name] = set(map(fold, as_list(answers))) - EMPTY_WORDS
+        if not right[name]:
+            raise ValueError(f"The key gives no right answer for {name!r}.")
+    return right
+
+
+def score_item(
+    table: Table,
+    name: str,
+    rows: Ints | slice,
+    missing: Collection[str],
+    scale: Mapping[str, int] | None,
+    right: Collection[str] | None,
+) -> Item:
+    column = table[name] if isinstance(rows, slice) else table[name].iloc[rows]
+    positions, values = distinct(column)
+    if right is None and len(values) > 20 * MAX_CATEGORIES:
+        _too_many_categories(name, len(values))
+    texts = [fold(value) for value in values]
+    labels = {fold(code): fold(text) for code, text in table.value_labels.get(name, {}).items()}
+    if scale is None and isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        levels = [fold(level) for level in column.dtype.categories if fold(level) not in missing]
+        if any(number(level) is None for level in levels):
+            scale = {level: k for k, level in enumerate(levels)}
+
+    scores: dict[int, int] = {}
+    lookup, found, in_words = [BLANK] * (len(texts) + 1), set(), False
+    for k, text in enumerate(texts):
+        value = number(text)
+        whole = int(value) if value is not None and value.is_integer() else None
+        if text in missing or labels.get(text) in missing:
+            lookup[k] = MISSING
+        elif right is None and scale is not None and text in scale:
+            scores[k] = scale[text]
+        elif text in EMPTY_WORDS:
+            continue
+        elif right is not None:
+            scores[k] = int(text in right)
+            if whole is not None and text not in (scale or ()):
+                found.add(whole)
+        elif scale is None and whole is not None:
+            scores[k] = whole
+            found.add(whole)
+        elif scale is None and text in WORDS:
+            scores[k], in_words = WORDS[text], True
+        else:
+            row = np.arange(len(table.frame))[rows][(positions == k).argmax()]
+            _not_a_score(name, tidy(values[k]), table.row(row), scale is not None)
+
+    codes = tuple(sorted(set(scores.values())))
+    if len(codes) > MAX_CATEGORIES:
+        _too_many_categories(name, len(codes))
+    if in_words and not found <= {0, 1}:
+        raise ValueError(
+            f"{name!r} mixes yes/no words with the numbers {listed(sorted(found))}. Declare the "
+            "codes for no answer with missing=, or give each answer its score with scale=."
+        )
+    for k, score in scores.items():
+        lookup[k] = codes.index(score)
+    answers = np.array(lookup, dtype=np.int8)[positions]
+    n_declared = int(np.count_nonzero(answers == MISSING)) if missing else 0
+    return Item(name, answers, codes, tuple(sorted(found)), in_words, n_declared)
+
+
+def _too_many_categories(name: str, count: int) -> NoReturn:
+    raise ValueError(
+        f"{name!r} has {count:,} different values, and an item has at most {MAX_CATEGORIES}. "
+        f"{NOT_AN_ITEM.format(name=name)} If each row is one answer, pass "
+        "long=('person', 'item', 'answer') with your column names."
+    )
+
+
+def _not_a_score(name: str, text: str, row: str, has_scale: bool) -> NoReturn:
+    problem = "is not in scale=" if has_scale else "is not a whole-number score"
+    raise ValueError(
+        f"{name!r} holds {text[:60]!r} ({row}), which {problem}. {NOT_AN_ITEM.format(name=name)} "
+        f"If it is an item: missing={text[:60]!r} declares a code for no answer, key= scores "
+        "raw choices, and scale=[lowest, ..., highest] lists the possible answers."
+    )
+
+
+def usual_range(items: Sequence[Item]) -> tuple[int, int]:
+    """The lowest and highest score of a typical item."""
+    return median_low(i.codes[0] for i in items), median_high(i.codes[-1] for i in items)
+
+
+def reverse_items(items: Sequence[Item], names: Collection[str], scale: Any) -> None:
+    """Turn items round within the test's scale: on 1 to 5, a 2 is a 4 even if nobody chose 5."""
+    ends = (min(scale.values()), max(scale.values())) if scale else usual_range(items)
+    for item in items:
+        if item.name in names:
+            within = ends[0] <= item.codes[0] and item.codes[-1] <= ends[1]
+            total = sum(ends) if within else item.codes[0] + item.codes[-1]
+            item.recode([total - code for code in item.codes])
