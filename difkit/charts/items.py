@@ -90,9 +90,9 @@ def item_curves(table: pd.DataFrame) -> alt.TopLevelMixin:
         alt.Chart(rows, width=width, height=height)
         .mark_line()
         .encode(
-            x=alt.X("theta:Q", title="Latent trait θ").scale(nice=False),
+            x=alt.X("theta:Q", title="Latent trait").scale(nice=False).axis(titlePadding=0),
             y=alt.Y("expected:Q", title="Expected score").scale(domainMax=highest),
-            color=alt.Color("group:N", title=None, scale=scale(groups)),
+            color=alt.Color("group:N", title=None, scale=scale(groups)).legend(symbolSize=700),
             strokeDash=alt.StrokeDash("group:N", title=None, scale=scale(groups, DASHES)),
         )
         .facet(
@@ -102,6 +102,7 @@ def item_curves(table: pd.DataFrame) -> alt.TopLevelMixin:
             columns=4,
             spacing=14,
         )
+        .resolve_axis(x="independent")  # a shared one would stand under empty places too
     )
     return finish(
         chart,

@@ -30,6 +30,7 @@ _CONFIG: dict[str, dict[str, Any]] = {
 
 # JupyterLab draws this type with its own copy of Vega-Lite 5.6, so use nothing newer than that.
 VEGA_LITE = "application/vnd.vegalite.v5+json"
+PICTURE_SCALE = 1.5
 
 
 def scale(names: Sequence[str], looks: Sequence[Any] = COLOURS) -> alt.Scale:
@@ -67,7 +68,7 @@ def picture(chart: alt.TopLevelMixin) -> bytes:
     """The chart as a PNG, for places where no JavaScript runs."""
     import vl_convert
 
-    return vl_convert.vegalite_to_png(chart.to_dict(), scale=1.5)
+    return vl_convert.vegalite_to_png(chart.to_dict(), scale=PICTURE_SCALE)
 
 
 class _Finished:
@@ -86,6 +87,9 @@ class _Finished:
         spec = self.to_dict() | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
         as_svg = {"embed_options": {"renderer": "svg"}}  # screen readers can read an SVG
         return {VEGA_LITE: spec, "text/plain": self.description}, {VEGA_LITE: as_svg}
+
+    def facet(self, *args: Any, **kwargs: Any) -> Any:
+        return finish(super().facet(*args, **kwargs), self.description)  # type: ignore[misc]
 
     def _joined(self, joined: Any, other: Any) -> Any:
         parts = (self.description, other.description)

@@ -1,0 +1,1 @@
+"""Explorers: each is one call, on the last line of a notebook cell."""

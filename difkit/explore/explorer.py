@@ -1,0 +1,175 @@
+"""The loop that all explorers share: a control moves, a computation runs, a chart is redrawn."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from threading import Lock
+from typing import Any
+
+import altair as alt
+import ipywidgets as widgets
+
+from difkit.charts import style
+from difkit.explore.view import View
+
+SECONDS_BETWEEN_FRAMES = 0.2  # on one core, drawing more often would starve the computation
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What is on screen: rows for each of the chart's named data sets, and a sentence."""
+
+    data: Mapping[str, Sequence[Mapping[str, Any]]]
+    status: str
+
+
+class Explorer(widgets.VBox):
+    """Controls above a live chart. Make it the last line of a notebook cell.
+
+    `compute(**settings)` is a generator that gets each control's value by name, and `seed` if one
+    is given. It yields its result so far after each small step, or just once. The first result,
+    the last and a few between become frames through `draw`, which fills the `alt.NamedData` sets
+    of `chart`. `code(**settings)` gives the lines that reproduce them.
+
+    >>> def compute(x):
+    ...     yield Frame({"points": [{"x": x}]}, f"x is {x}.")
+    >>> chart = alt.Chart(alt.NamedData("points")).mark_point().encode(x="x:Q")
+    >>> explorer = Explorer(
+    ...     controls={"x": widgets.IntSlider(1, description="Position")},
+    ...     chart=style.finish(chart, "One point."),
+    ...     compute=compute,
+    ...     code=lambda x: f"x = {x}",
+    ... )
+    >>> explorer.set(x=7).wait().status
+    'x is 7.'
+    """
+
+    def __init__(
+        self,
+        *,
+        controls: Mapping[str, widgets.ValueWidget],
+        chart: alt.TopLevelMixin,
+        compute: Callable[..., Iterable[Any]],
+        code: Callable[..., str],
+        draw: Callable[[Any], Frame] = lambda frame: frame,
+        presets: Mapping[str, Mapping[str, Any]] | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self.controls, self.chart, self.seed = controls, chart, seed
+        self._compute, self._code, self._draw = compute, code, draw
+        self._opening = self.settings
+        self._worker = ThreadPoolExecutor(max_workers=1)
+        self._lock = Lock()
+        self._latest_run = 0
+        self._moving_several = False
+        self._job: Future[Frame | None]
+
+        self.presets = presets or {}
+        actions = {label: partial(self._show_preset, label) for label in self.presets}
+        if seed is not None:
+            actions["New draws"] = partial(self._draw_again)
+        actions["Reset"] = partial(self.set, **self._opening)
+        self.buttons = {label: _button(label, action) for label, action in actions.items()}
+        self.view = View(spec=chart.to_dict(), frame={"data": {}, "status": "", "code": ""})
+        super().__init__([_row(controls.values()), _row(self.buttons.values()), self.view])
+
+        for control in controls.values():
+            control.observe(self._restart, "value")
+        self._restart()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Each control's value, and the seed if there is one."""
+        values = {name: control.value for name, control in self.controls.items()}
+        return values if self.seed is None else values | {"seed": self.seed}
+
+    def set(self, seed: int | None = None, **values: Any) -> "Explorer":
+        """Move several controls, and compute once."""
+        if unknown := sorted(values.keys() - self.controls.keys()):
+            raise ValueError(f"No control is named {unknown[0]!r}: use {', '.join(self.controls)}.")
+        self._moving_several = True
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+            self.seed = self.seed if seed is None else seed
+        finally:
+            self._moving_several = False
+            self._restart()
+        return self
+
+    def wait(self) -> Frame:
+        """The finished frame of the present settings. A failure is raised here as well as shown."""
+        while (frame := self._job.result()) is None:  # a later move overtook that job
+            pass
+        return frame
+
+    def picture(self) -> bytes:
+        """A PNG of the finished chart, to stand in where no kernel runs."""
+        frame = self.wait()
+        positions = "; ".join(f"{c.description}: {c.value}" for c in self.controls.values())
+        title = style.heading("Run this cell to move the controls", [positions, frame.status])
+        return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
+
+    def __repr__(self) -> str:
+        return f"Explorer. {self.chart.description}"  # type: ignore[attr-defined]
+
+    def _show_preset(self, label: str) -> None:
+        # A preset means the same whatever was moved before it, and keeps the present draws.
+        self.set(**{**self._opening, **self.presets[label], "seed": self.seed})
+
+    def _draw_again(self) -> None:
+        self.set(seed=(self.seed or 0) + 1)
+
+    def _restart(self, _change: Any = None) -> None:
+        if self._moving_several:
+            return
+        with self._lock:
+            self._latest_run += 1
+            self._job = self._worker.submit(self._run, self._latest_run, self.settings)
+            self.view.frame = self.view.frame | {"state": "waiting"}
+
+    def _run(self, run: int, settings: dict[str, Any]) -> Frame | None:
+        """Compute on the worker's thread, so that the next move can interrupt."""
+        if run != self._latest_run:
+            return None
+        code, next_frame = "", 0.0
+        try:
+            code = self._code(**settings)
+            for result in self._compute(**settings):
+                if run != self._latest_run:
+                    return None
+                if time.monotonic() >= next_frame:
+                    self._show(run, self._draw(result), code, "running")
+                    next_frame = time.monotonic() + SECONDS_BETWEEN_FRAMES
+            frame = self._draw(result)
+            self._show(run, frame, code, "done")
+        except Exception as error:  # nobody would see an exception on this thread
+            words = f"These settings gave no result. {type(error).__name__}: {error}"
+            self._show(run, Frame({}, words), code, "failed")
+            raise
+        return frame
+
+    def _show(self, run: int, frame: Frame, code: str, state: str) -> None:
+        message = {"data": _as_json(frame.data), "status": frame.status, "code": code}
+        with self._lock:
+            if run == self._latest_run:
+                self.view.frame = message | {"state": state}
+
+
+def _as_json(data: Any) -> Any:
+    """JSON has no NaN or infinity. They become null, which a chart leaves undrawn."""
+    return json.loads(json.dumps(data, default=lambda x: x.tolist()), parse_constant=lambda _: None)
+
+
+def _button(label: str, action: Callable[[], Any]) -> widgets.Button:
+    button = widgets.Button(description=label, layout={"width": "auto"})
+    button.on_click(lambda _button: action())
+    return button
+
+
+def _row(children: Iterable[widgets.Widget]) -> widgets.Box:
+    layout = {"flex_flow": "row wrap", "max_width": "790px", "margin": "0 0 4px 0"}
+    return widgets.Box(list(children), layout=layout)
