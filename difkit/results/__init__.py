@@ -1,6 +1,6 @@
 """The one result type of all DIF methods."""
 
 from difkit.results.adjustment import adjust_p, check_decision_rule
-from difkit.results.result import DIFResult, Tests
+from difkit.results.result import DIFResult, Parameters, Tests
 
-__all__ = ["DIFResult", "Tests", "adjust_p", "check_decision_rule"]
+__all__ = ["DIFResult", "Parameters", "Tests", "adjust_p", "check_decision_rule"]

@@ -40,6 +40,16 @@ class Tests:
         return cls(statistic, df, chdtrc(df, statistic), effect, note)
 
 
+@dataclass(frozen=True)
+class Parameters:
+    """Estimates on the reference group's scale, NaN where there is none."""
+
+    slope: Floats  # (groups, items)
+    difficulty: Floats  # (groups, items, steps)
+    mean: Floats  # (groups,)
+    sd: Floats  # (groups,)
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DIFResult:
     """The outcome of a DIF method: see `.table`, `.contrasts`, `.effects`, `.flagged`, `.plot()`.
@@ -104,6 +114,11 @@ class DIFResult:
         """Names of the items, other than anchors, that have no test. Their `note` says why."""
         without_p = (self.items[j] for j in np.flatnonzero(np.isnan(self.omnibus.p)))
         return [item for item in without_p if item not in self.anchors]
+
+    @property
+    def parameters(self) -> Parameters | None:
+        """The estimates behind the tests, if the method fits a model of the trait."""
+        return None
 
     def plot(self) -> "alt.TopLevelMixin":
         """Chart each item's effect, marked by the decision in `.table`."""

@@ -1,0 +1,180 @@
+"""Responses made ready for the engine, so that a method need only state its constraints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from difkit.arrays import Flags, Floats, Ints
+from difkit.irt.estimation import Estimate, Point, maximise
+from difkit.irt.groups import equal_items, group_labels, group_model
+from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
+from difkit.irt.linking import rescale
+from difkit.irt.model import FIXED
+from difkit.irt.priors import NormalPrior
+from difkit.irt.sample import Sample
+from difkit.irt.start import classical_start, linked_start, pooled_start
+from difkit.responses import Responses
+
+ModelChoice: TypeAlias = str | Mapping[str, str] | None
+Priors: TypeAlias = Mapping[str, tuple[float, float]] | None
+
+MODEL_NAMES = {"rasch": "Rasch", "1pl": "1PL", "2pl": "2PL", "3pl": "3PL", "graded": "graded"}
+ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
+GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
+
+
+@dataclass(eq=False)
+class Calibration:
+    """One data set under one choice of item models and priors."""
+
+    data: Responses
+    models: tuple[str, ...]  # one for each item
+    options: int = 4
+    priors: Priors = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        data, weights = self.data, self.data.weights
+        if not self.options >= 2:
+            raise ValueError(
+                f"options={self.options} must count an item's answer options: 2 or more."
+            )
+        self.layout: Layout = layout_of(self.models, tuple(data.n_categories.tolist()))
+        # With a mean weight of one, a prior counts for as much as it would without weights.
+        weights = None if weights is None else weights / weights.mean()
+        self.sample = Sample(self.layout, data.answers, data.membership, weights)
+        self.answered = self.sample.category_counts.sum(axis=2)  # (groups, items)
+        self.varies = np.count_nonzero(self.sample.category_counts, axis=2) > 1
+        self.guessing = -np.log(self.options - 1)  # the logit of 1 / options
+        self.prior = self._normal_prior()
+        if np.count_nonzero(self.varies.any(axis=0)) < 3:
+            raise ValueError(
+                "An IRT model needs at least three items whose answers vary within a group. "
+                "Add items, or use an observed-score test such as dk.mantel_haenszel."
+            )
+
+    def _normal_prior(self) -> NormalPrior | None:
+        priors = {"guessing": (self.guessing, GUESSING_SD)} if "3pl" in self.models else {}
+        priors.update(self.priors or {})
+        if not priors:
+            return None
+        mean, precision = np.zeros((2, len(self.data.groups), self.layout.n_parameters))
+        for name, prior in priors.items():
+            if name not in ROLES or np.shape(prior) != (2,) or not prior[1] > 0:
+                raise ValueError(
+                    f"priors={{{name!r}: {prior!r}}} is no prior. For 'slope', 'intercept' or "
+                    "'guessing' (its logit), give a normal prior's (mean, positive SD)."
+                )
+            columns = self.layout.role == ROLES[name]
+            mean[:, columns], precision[:, columns] = prior[0], prior[1] ** -2.0
+        return NormalPrior(mean, precision)
+
+    @property
+    def model_name(self) -> str:
+        return " and ".join(name for key, name in MODEL_NAMES.items() if key in self.models)
+
+    @property
+    def is_survey(self) -> bool:
+        return self.data.weights is not None or self.data.cluster is not None
+
+    @cached_property
+    def classical(self) -> Floats:
+        return classical_start(self.sample, self.guessing)
+
+    @cached_property
+    def separate(self) -> Estimate:
+        """Every group fitted on its own scale. This assumes nothing about DIF."""
+        return self.fit(self.equal([]))
+
+    def equal(self, items: Ints | list[int]) -> Flags:
+        """The constraint that these items are the same in all groups."""
+        return equal_items(self.layout, np.asarray(items, dtype=int))
+
+    def labels(self, equal: Flags) -> Ints:
+        return group_labels(self.layout, len(self.data.groups), equal)
+
+    def fit(
+        self,
+        equal: Flags,
+        near: Estimate | None = None,
+        *,
+        fixed_traits: bool = False,
+        covariance: bool = True,
+    ) -> Estimate:
+        """Fit the model in which the `equal` parameters are the reference group's.
+
+        `near` is a similar fit to start from; `fixed_traits` keeps its latent means and SDs.
+        """
+        labels = self.labels(equal)
+        if fixed_traits:
+            labels[:, MEAN:] = FIXED
+        if near is not None:
+            start = self._finite(near)
+        else:
+            separate = self.__dict__.get(
+                "separate"
+            )  # use it if it is there, but do not wait for it
+            start = self._finite(separate) if separate else self.classical
+            start = linked_start(self.layout, start, labels, self.answered)
+        start = pooled_start(self.layout, start, labels, self.answered)
+        model = group_model(self.sample, labels, start, self.prior)
+        known: Point | None = None
+        if near and near.point.likelihood.information and np.allclose(model.values, near.table, 0):
+            known = near.point
+        return maximise(model, known, covariance=covariance)
+
+    def _finite(self, estimate: Estimate) -> Floats:
+        """An estimate's table, with fresh starting values for the items that have no estimate."""
+        if not estimate.unbounded.any():
+            return estimate.table
+        table, item = estimate.table, self.layout.item
+        lost = estimate.unbounded @ (item[:, None] == item)
+        lost |= lost[:, MEAN, None]
+        trait = np.where(lost[:, MEAN:], 0, table[:, MEAN:])
+        fresh = rescale(self.layout, self.classical, trait[:, MEAN], trait[:, LOG_SD])
+        fresh[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+        return np.where(lost, fresh, table)
+
+    def unlinked(self, anchors: Ints) -> Ints:
+        """The groups that no chain of these anchors ties to the reference group."""
+        usable = self.varies[:, anchors].astype(int)
+        if usable[0] @ usable.min(axis=0):
+            return np.array([], dtype=int)
+        component = connected_components(usable @ usable.T)[1]
+        return np.flatnonzero(component != component[0])
+
+    def require_link(self, anchors: Ints) -> None:
+        if len(unlinked := self.unlinked(anchors)):
+            raise ValueError(
+                f"Nothing puts group {self.data.groups[unlinked[0]]!r} on the scale of "
+                f"{self.data.reference!r}: they share no anchor item with varied answers in both. "
+                "Name anchors that both groups answered, or leave the group out."
+            )
+
+
+def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:
+    """Each item's model. One name is for all binary items; ordered items are always graded."""
+    ordered = (data.n_categories > 2).tolist()
+    if isinstance(model, Mapping):
+        data.positions(model, "key of model=")
+        wanted = [model.get(item, "2pl") for item in data.items]
+        named = {j: str(wanted[j]).lower() for j, item in enumerate(data.items) if item in model}
+    else:
+        wanted = [model or "2pl"] * len(ordered)
+        named = {0: str(wanted[0]).lower()} if all(ordered) else {}
+    names = [str(name).lower() for name in wanted]
+    if unknown := set(names).difference(MODEL_NAMES):
+        raise ValueError(
+            f"model={unknown.pop()!r} is unknown. Choose from {', '.join(MODEL_NAMES)}."
+        )
+    for j, name in named.items():
+        if ordered[j] and name not in ("graded", "2pl"):
+            raise ValueError(
+                f"Item {data.items[j]!r} has {len(data.codes[j])} categories, and the "
+                f"{MODEL_NAMES[name]} model is for binary items. Use 'graded', or recode it."
+            )
+    return tuple("graded" if many else name for many, name in zip(ordered, names, strict=True))

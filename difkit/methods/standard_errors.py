@@ -1,0 +1,54 @@
+"""The `se=` argument: which estimate of the covariance a fit uses."""
+
+import numpy as np
+
+from difkit.irt.covariance import Covariance, cross_product, from_information, sandwich
+from difkit.irt.em import supplemented_em
+from difkit.irt.estimation import Estimate
+from difkit.irt.expected import expected_information
+from difkit.methods.calibration import Calibration
+
+ESTIMATORS = ("observed", "sem", "cross_product", "sandwich", "expected")
+SPELLINGS = {"supplemented_em": "sem", "supplemented": "sem", "crossproduct": "cross_product"}
+
+
+def choose_estimator(calibration: Calibration, se: str) -> str:
+    """Check the name. Weighted or clustered data always get the sandwich."""
+    name = str(se).lower().replace("-", "_").replace(" ", "_")
+    name = SPELLINGS.get(name, name)
+    if name not in ESTIMATORS:
+        raise ValueError(f"se={se!r} is unknown. Choose from {', '.join(ESTIMATORS)}.")
+    if not calibration.is_survey:
+        return name
+    if name not in ("observed", "sandwich"):
+        raise ValueError(
+            f"se={se!r} is wrong for weighted or clustered data. Use se='sandwich', or read the "
+            "data without weights and cluster."
+        )
+    calibration.notes.append(
+        "Standard errors: sandwich, because the data have weights or clusters."
+    )
+    return "sandwich"
+
+
+def covariance_of(
+    calibration: Calibration, estimate: Estimate, se: str, seed: int
+) -> Covariance | None:
+    """The covariance, or None if it is not positive definite."""
+    if estimate.inverse is None:
+        return None
+    try:
+        match se:
+            case "sandwich":
+                return sandwich(estimate, estimate.inverse, calibration.data.cluster)
+            case "cross_product":
+                return from_information(
+                    estimate, cross_product(estimate, calibration.sample.weights)
+                )
+            case "expected":
+                return from_information(estimate, expected_information(estimate, seed))
+            case "sem":
+                return supplemented_em(estimate)
+    except np.linalg.LinAlgError:
+        return None
+    return Covariance(estimate.model, estimate.inverse)
