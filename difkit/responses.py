@@ -1,12 +1,18 @@
 """The validated table of answers that every method takes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from difkit.arrays import MISSING, Floats, Ints
+from difkit.words import counted, listed
+
+if TYPE_CHECKING:
+    from difkit.checking import DataCheck
 
 EVERYONE = "all"  # the name of the only group, when no group column is given
 
@@ -80,6 +86,142 @@ class Responses:
         """How many people of each group answered each item, as (groups, items)."""
         seen = self.answers != MISSING
         return np.array([seen[self.membership == g].sum(axis=0) for g in range(len(self.groups))])
+
+    @cached_property
+    def check(self) -> "DataCheck":
+        """The tables behind the display: `.groups`, `.items`, `.by_group` and `.signs`."""
+        from difkit.checking import DataCheck
+
+        return DataCheck(self)
+
+    def __repr__(self) -> str:
+        return repr(self.check)
+
+    def _repr_html_(self) -> str:
+        return self.check._repr_html_()
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per person: the group, any covariates, weight and cluster, then the scores.
+
+        >>> import difkit as dk
+        >>> dk.datasets.verbal_aggression().to_frame().iloc[:2, :4]
+          gender  anger  S1WantCurse  S1DoCurse
+        0   male     20            0          1
+        1   male     11            0          0
+        """
+        groups = pd.Categorical.from_codes(self.membership, pd.Index(self.groups))
+        about: list[tuple[str, Any]] = [(self.group_name, groups)]
+        if self.covariates is not None:
+            others = self.covariates.drop(columns=self.group_name, errors="ignore")
+            about += [(name, others[name].array) for name in others.columns]
+        about += [("weight", self.weights), ("cluster", self.cluster)]
+        columns: dict[str, Any] = {}
+        for name, values in about:
+            while name in columns or name in self.items:
+                name += "_"
+            if values is not None:
+                columns[name] = values
+        for item, codes, answers in zip(self.items, self.codes, self.answers.T, strict=True):
+            scores = np.array([*codes, np.nan])[answers]
+            columns[item] = scores if (answers == MISSING).any() else scores.astype(int)
+        return pd.DataFrame(columns, index=self.index)
+
+    def select(
+        self,
+        *,
+        items: str | Iterable[str] | None = None,
+        groups: str | Iterable[str] | None = None,
+        people: Any = None,
+        reference: str | None = None,
+    ) -> Self:
+        """Keep some items, groups or people (a True or False for each), or change the reference.
+
+        >>> import difkit as dk
+        >>> data = dk.datasets.verbal_aggression()
+        >>> calm = data.select(items=data.items[:6], people=data.covariates["anger"] < 20)
+        >>> calm.answers.shape
+        (162, 6)
+        """
+        keep = np.ones(len(self.answers), dtype=bool) if people is None else np.array(people)
+        if keep.dtype != bool or keep.shape != (len(self.answers),):
+            raise ValueError(
+                f"people= takes one True or False for each of the {len(self.answers):,} people."
+            )
+        if groups is not None:
+            wanted = {groups} if isinstance(groups, str) else set(map(str, groups))
+            if unknown := sorted(wanted.difference(self.groups)):
+                raise ValueError(f"{unknown[0]!r} is not among the groups: {listed(self.groups)}.")
+            keep &= np.array([group in wanted for group in self.groups])[self.membership]
+        columns = np.arange(len(self.items)) if items is None else self.positions(items)
+        seen = self.answers[:, columns] != MISSING
+        notes = list(self.notes)
+        if not keep.all():
+            notes.append(f"Selected {keep.sum():,} of {counted(len(keep), 'person')}.")
+        if silent := int(np.count_nonzero(keep & ~seen.any(axis=1))):
+            notes.append(f"Left out {counted(silent, 'person')} without any answer.")
+        rows = np.flatnonzero(keep & seen.any(axis=1))
+        if not rows.size:
+            raise ValueError("Nobody in this selection answered any of its items.")
+        answered = seen[rows].any(axis=0)
+        if unanswered := [self.items[j] for j in columns[~answered]]:
+            notes.append(f"Left out items that nobody answered: {listed(unanswered)}.")
+        columns = columns[answered]
+
+        answers, codes = self.answers[np.ix_(rows, columns)], [self.codes[j] for j in columns]
+        for j, own in enumerate(codes):
+            used = np.flatnonzero(np.bincount(answers[:, j] + 1)[1:])
+            if len(own) > max(len(used), 2):  # an empty category has no finite threshold
+                renumbered = np.append(np.searchsorted(used, np.arange(len(own))), MISSING)
+                answers[:, j], codes[j] = renumbered[answers[:, j]], tuple(own[k] for k in used)
+        if reference is None and (self.membership[rows] == 0).any():
+            reference = self.reference
+        membership, ordered = reference_first(self.membership[rows], self.groups, reference)
+        names, traits, cluster = (
+            tuple(self.items[j] for j in columns),
+            self.covariates,
+            self.cluster,
+        )
+        return replace(
+            self,
+            answers=answers,
+            items=names,
+            codes=tuple(codes),
+            membership=membership,
+            groups=ordered,
+            covariates=None if traits is None else traits.iloc[rows].reset_index(drop=True),
+            weights=None if self.weights is None else self.weights[rows],
+            cluster=None if cluster is None else np.unique(cluster[rows], return_inverse=True)[1],
+            index=pd.Index(rows) if self.index is None else self.index[rows],
+            labels={item: self.labels[item] for item in names if item in self.labels},
+            notes=tuple(notes),
+        )
+
+    def regroup(self, covariate: str, reference: object = None) -> Self:
+        """Compare the groups that a covariate forms. The present groups become a covariate.
+
+        >>> import difkit as dk
+        >>> dk.datasets.math_exam().regroup("gender").groups
+        ('male', 'female')
+        """
+        from difkit.reading import read
+
+        if self.covariates is None or covariate not in self.covariates:
+            known = "none" if self.covariates is None else listed(self.covariates.columns)
+            raise ValueError(f"{covariate!r} is not a covariate. The covariates are: {known}.")
+        # `read` knows how to name and order groups. It needs an item, so everyone gets one answer.
+        column = pd.DataFrame({covariate: self.covariates[covariate], f"{covariate}_": 1})
+        new = read(column, covariate, reference, items=f"{covariate}_", missing={covariate: []})
+        traits = self.covariates.drop(columns=covariate)
+        if self.focal_groups and self.group_name != covariate:
+            old = pd.Categorical.from_codes(self.membership, pd.Index(self.groups))
+            traits = traits.assign(**{self.group_name: old})
+        return replace(
+            self,
+            membership=new.membership,
+            groups=new.groups,
+            covariates=None if traits.empty else traits,
+            group_name=covariate,
+        )
 
 
 def reference_first(

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -67,14 +66,3 @@ def as_list(values: Any) -> list[Any]:
     if values is None:
         return []
     return list(values) if pd.api.types.is_list_like(values) else [values]
-
-
-def listed(values: Iterable[object], most: int = 8) -> str:
-    """The first few values, for a message."""
-    texts = [str(value) for value in values]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(text[:60] for text in texts[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -12,9 +12,10 @@ from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 
-from difkit.reading.cells import counted, fold, listed, number, tidy
+from difkit.reading.cells import fold, number, tidy
 from difkit.reading.limits import check_limit, check_shape
 from difkit.reading.table import Table
+from difkit.words import counted, listed
 
 HEAD = 60  # the lines in which the header is looked for
 

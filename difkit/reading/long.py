@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from difkit.arrays import Ints
-from difkit.reading.cells import as_list, counted, distinct, tidy
+from difkit.reading.cells import as_list, distinct, tidy
 from difkit.reading.limits import check_limit, check_shape
 from difkit.reading.people import categories
 from difkit.reading.table import Table
+from difkit.words import counted
 
 
 def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Table:

@@ -14,7 +14,6 @@ from difkit.reading.cells import (
     as_list,
     distinct,
     fold,
-    listed,
     looks_like_missing_code,
     natural_order,
     number,
@@ -22,6 +21,7 @@ from difkit.reading.cells import (
 )
 from difkit.reading.limits import LIMITS, check_limit
 from difkit.reading.table import Table
+from difkit.words import listed
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,11 @@ def _far_from_the_rest(numbers: Floats, declared: Collection[str]) -> list[str]:
     for code in codes:
         gap = max(low - code, code - high)
         # Counts and ages do not go below zero, so there any negative code stands out.
-        if gap > max(high - low, 3 * step) or (code < 0 <= low and (low > 0 or code < -1)):
-            strays.append(tidy(code))
-        elif tidy(code) in declared and (code < 0 <= low or (gap > step and abs(code) > 9)):
+        if (
+            gap > max(high - low, 3 * step)
+            or (code < 0 <= low and (low > 0 or code < -1))
+            or (tidy(code) in declared and (code < 0 <= low or (gap > step and abs(code) > 9)))
+        ):
             strays.append(tidy(code))
     return strays
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from difkit.arrays import MISSING, Flags, Ints
 from difkit.reading import people, screening
-from difkit.reading.cells import counted, fold, listed, tidy
+from difkit.reading.cells import fold, tidy
 from difkit.reading.files import Layout, load
 from difkit.reading.limits import check_limit
 from difkit.reading.long import widen
@@ -17,6 +17,7 @@ from difkit.reading.people import MissingCodes
 from difkit.reading.scoring import BLANK, Item, read_key, read_scale, reverse_items, score_item
 from difkit.reading.table import Table
 from difkit.responses import EVERYONE, Responses, reference_first
+from difkit.words import counted, listed
 
 Names = str | Iterable[Any] | None
 

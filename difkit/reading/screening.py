@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from difkit.reading.cells import listed, looks_like_missing_code, number
+from difkit.reading.cells import looks_like_missing_code, number
 from difkit.reading.scoring import NOT_AN_ITEM, Item, usual_range
+from difkit.words import listed
 
 _ABOUT_PEOPLE = re.compile(
     r"(\w+[ _.])?(id|age)([ _.]?(group|years|yrs))?|id[ _.]\w+|unnamed: \d+"
@@ -57,7 +58,7 @@ def screen_codes(items: Sequence[Item]) -> list[str]:
             if (code < 0 and not centred) or (code > 0 and _stands_apart(code, item, used, step)):
                 raise _stray_code(item, code)
     uneven = any(b - a != step for a, b in pairwise(used))
-    if used[0] < 0 or uneven or looks_like_missing_code(used[-1]) and used[-1] > 7:
+    if used[0] < 0 or uneven or (looks_like_missing_code(used[-1]) and used[-1] > 7):
         return [
             f"Took {listed(used, 12)} to be real answers. Declare any that means 'no answer' "
             "with missing=."

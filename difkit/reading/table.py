@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from difkit.reading.cells import as_list, fold, listed, tidy
+from difkit.reading.cells import as_list, fold, tidy
+from difkit.words import listed
 
 
 @dataclass

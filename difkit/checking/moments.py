@@ -1,0 +1,117 @@
+"""Classical item statistics from weighted sums, for answers with gaps.
+
+Each answer is measured from its item's mean, and a gap counts as zero. So an easy booklet does not
+raise a person's score on the other items, and with no gaps the statistics are the textbook ones.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from difkit.arrays import MISSING, Floats, Ints
+
+if TYPE_CHECKING:
+    from difkit.responses import Responses
+
+CELLS_AT_ONCE = 500_000
+
+
+def ratio(top: Floats | float, bottom: Floats | float) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return top / np.where(bottom > 1e-12, bottom, np.nan)
+
+
+@dataclass(frozen=True)
+class ItemMoments:
+    """Arrays of (items,). The rest score is the sum of a person's other answers."""
+
+    n: Ints
+    effective_n: Floats  # Kish's: the unweighted sample that would be as precise
+    mean: Floats
+    sd: Floats
+    item_rest: Floats
+    reliability: float
+
+
+class Sample:
+    """Some of the people, handed out in blocks so that memory stays small."""
+
+    def __init__(self, data: "Responses", rows: Ints) -> None:
+        self.answers, self.rows = data.answers, rows
+        weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
+        self.weights = weights / (1 if data.weights is None else data.weights.mean())
+        self.scores = np.zeros((len(data.items), data.n_categories.max() + 1))
+        for item, codes in enumerate(data.codes):
+            self.scores[item, : len(codes)] = codes
+        self.mean = np.zeros(len(data.items))
+        sums = sum(np.array([w @ x, w @ seen]) for x, seen, w in self.blocks())
+        self.mean = ratio(*np.asarray(sums))
+
+    def blocks(self) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Deviations from the item means, 1 where there is an answer, and the weights."""
+        n_items = len(self.scores)
+        deviations = self.scores - np.nan_to_num(self.mean)[:, None]
+        deviations[:, MISSING] = 0
+        size = CELLS_AT_ONCE // n_items
+        for start in range(0, len(self.rows), size):
+            answers = self.answers[self.rows[start : start + size]]
+            seen = (answers != MISSING).astype(float)
+            yield deviations[np.arange(n_items), answers], seen, self.weights[start : start + size]
+
+    def moments(self, direction: Floats | float = 1.0) -> ItemMoments:
+        """`direction` is -1 for items that enter the rest score turned round."""
+        sums, pairs = np.zeros((7, len(self.scores))), np.zeros(3)
+        for x, seen, w in self.blocks():
+            turned = x * direction
+            total, length = turned.sum(axis=1), seen.sum(axis=1)
+            rest = (total[:, None] - turned) * seen
+            sums += [
+                seen.sum(axis=0),
+                w @ seen,
+                w**2 @ seen,
+                w @ x**2,
+                w @ rest,
+                w @ rest**2,
+                w @ (x * rest),
+            ]
+            pairs += [w @ total**2, w @ (length * (length - 1)), w.sum()]
+        n, weight, squared_weight, squares, rest_sum, rest_squares, products = sums
+        effective_n = ratio(weight**2, squared_weight)
+        rest_squares = rest_squares - ratio(rest_sum**2, weight)
+        item_rest = ratio(products, np.sqrt(squares * np.maximum(rest_squares, 0)))
+
+        # Coefficient alpha from the average variance and covariance, for a test as long as the
+        # average person's. The whole pool of a booklet design is a test that nobody took.
+        variance = ratio(squares.sum(), weight.sum())
+        covariance = ratio(pairs[0] - squares.sum(), pairs[1])
+        length = weight.sum() / pairs[2]
+        return ItemMoments(
+            n=n.astype(int),
+            effective_n=effective_n,
+            mean=self.mean,
+            sd=np.sqrt(ratio(squares, weight - ratio(squared_weight, weight))),
+            item_rest=np.where((n > 2) & (squares > 1e-12), item_rest, np.nan),
+            reliability=float(ratio(length * covariance, variance + (length - 1) * covariance)),
+        )
+
+
+def correlations(samples: list[Sample]) -> tuple[Floats, Floats]:
+    """Correlations of items within groups, and the effective number of people behind each.
+
+    Both are (items, items), and zero on the diagonal and for pairs that nobody answered together.
+    """
+    n_items = len(samples[0].scores)
+    products, squares, weight, squared_weight = np.zeros((4, n_items, n_items))
+    for sample in samples:
+        for x, seen, w in sample.blocks():
+            weighted = seen.T * w
+            products += (x.T * w) @ x
+            squares += weighted @ x**2
+            weight += weighted @ seen
+            squared_weight += (weighted * w) @ seen
+    r = ratio(products, np.sqrt(np.maximum(squares * squares.T, 0)))
+    np.fill_diagonal(r, np.nan)
+    r[(squares < 1e-12) | (squares.T < 1e-12)] = np.nan
+    return np.nan_to_num(r), np.where(np.isnan(r), 0, ratio(weight**2, squared_weight))
