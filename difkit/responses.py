@@ -140,7 +140,7 @@ class Responses:
         >>> data = dk.datasets.verbal_aggression()
         >>> calm = data.select(items=data.items[:6], people=data.covariates["anger"] < 20)
         >>> calm.answers.shape
-        (162, 6)
+        (164, 6)
         """
         keep = np.ones(len(self.answers), dtype=bool) if people is None else np.array(people)
         if keep.dtype != bool or keep.shape != (len(self.answers),):
@@ -227,7 +227,7 @@ class Responses:
 def reference_first(
     membership: Ints, names: Sequence[str], reference: str | None
 ) -> tuple[Ints, tuple[str, ...]]:
-    """Renumber the groups that have people in them: the reference, by default the largest, first."""
+    """Renumber the groups that have people, with the reference (or the largest) first."""
     sizes = np.bincount(membership, minlength=len(names))
     present = np.flatnonzero(sizes).tolist()
     if reference is None:

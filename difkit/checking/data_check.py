@@ -110,7 +110,7 @@ class DataCheck:
         rows = [
             (kind, item, group, message)
             for kind, items, group, message in self._findings
-            for item in items or [None]
+            for item in items or (None,)
         ]
         return pd.DataFrame(rows, columns=["sign", "item", "group", "message"])
 

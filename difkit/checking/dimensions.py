@@ -8,7 +8,7 @@ from difkit.arrays import Floats
 from difkit.checking.moments import ratio
 
 MIN_ITEMS = 6
-MIN_STRENGTH = 0.10  # of two equal sets of items, this is traits that correlate about 0.8
+MIN_STRENGTH = 0.15  # two equal sets of items reach this if their traits correlate under 0.75
 NOISE_MARGIN = 1.15
 
 

@@ -67,7 +67,7 @@ class Sample:
             turned = x * direction
             total, length = turned.sum(axis=1), seen.sum(axis=1)
             rest = (total[:, None] - turned) * seen
-            sums += [
+            block = [
                 seen.sum(axis=0),
                 w @ seen,
                 w**2 @ seen,
@@ -76,6 +76,7 @@ class Sample:
                 w @ rest**2,
                 w @ (x * rest),
             ]
+            sums += np.array(block)
             pairs += [w @ total**2, w @ (length * (length - 1)), w.sum()]
         n, weight, squared_weight, squares, rest_sum, rest_squares, products = sums
         effective_n = ratio(weight**2, squared_weight)
@@ -103,15 +104,16 @@ def correlations(samples: list[Sample]) -> tuple[Floats, Floats]:
     Both are (items, items), and zero on the diagonal and for pairs that nobody answered together.
     """
     n_items = len(samples[0].scores)
-    products, squares, weight, squared_weight = np.zeros((4, n_items, n_items))
+    products, squares, spread, people = np.zeros((4, n_items, n_items))
     for sample in samples:
         for x, seen, w in sample.blocks():
-            weighted = seen.T * w
+            weighted_squares = x.T**2 * w
             products += (x.T * w) @ x
-            squares += weighted @ x**2
-            weight += weighted @ seen
-            squared_weight += (weighted * w) @ seen
-    r = ratio(products, np.sqrt(np.maximum(squares * squares.T, 0)))
-    np.fill_diagonal(r, np.nan)
-    r[(squares < 1e-12) | (squares.T < 1e-12)] = np.nan
-    return np.nan_to_num(r), np.where(np.isnan(r), 0, ratio(weight**2, squared_weight))
+            squares += weighted_squares @ seen
+            spread += weighted_squares @ weighted_squares.T
+            people += seen.T @ seen
+    usable = (squares > 1e-12) & (squares.T > 1e-12) & ~np.eye(n_items, dtype=bool)
+    r = np.nan_to_num(ratio(products, np.sqrt(squares * squares.T)))
+    # One over the sandwich variance: unequal weights and rare extreme answers both cost precision.
+    effective_n = np.fmin(ratio(squares * squares.T, spread), people)
+    return r * usable, effective_n * usable

@@ -114,7 +114,8 @@ def _text(path: Path, layout: Layout) -> Table:
             skip_blank_lines=False,
             **dialect,
         )
-    return Table(frame, [tidy(name) for name in top[start]], lines, notes=notes)
+    names = [tidy(name) for name in top[start]]
+    return Table(frame, names, lines, semicolons=sep == ";", notes=notes)
 
 
 def _header_row(top: Sequence[Sequence[Any]], layout: Layout) -> tuple[int, list[str]]:
@@ -153,9 +154,9 @@ def _excel(path: Path, layout: Layout) -> Table:
             "Open it and save it again as .xlsx or .csv."
         ) from error
     with book:
-        for page in book.book.worksheets:
-            check_shape(page.max_row or 0, page.max_column or 0, layout.long)
+        shapes = {page.title: (page.max_row, page.max_column) for page in book.book.worksheets}
         sheet = _choose_sheet(book, layout)
+        check_shape(shapes[sheet][0] or 0, shapes[sheet][1] or 0, layout.long)
         cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
         others = [name for name in book.sheet_names if name != sheet]
     if cells.empty:

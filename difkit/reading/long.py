@@ -19,9 +19,8 @@ def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Tab
     if len(as_list(long)) != 3 or len(named) != 3:
         raise ValueError("long= takes three column names: long=('person', 'item', 'answer').")
     person, people = _labels(table[named[0]])
-    item, items = _labels(table[named[1]])
+    item, items = _items(table, named[1])
     answer, answers = _labels(table[named[2]])
-    check_limit("items", len(items), f"The column {named[1]!r}")
     check_shape(len(people), len(items))
     if clash := set(items).intersection(about_people):
         raise ValueError(f"{min(clash)!r} names both an item and a column. Rename one.")
@@ -65,8 +64,17 @@ def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Tab
         if ordered:
             cells = cells.set_categories(list(map(tidy, table[named[2]].cat.categories)), True)
         columns[name] = pd.Series(cells)
+    labels = table.value_labels | dict.fromkeys(items, table.value_labels.get(named[2], {}))
     frame = pd.DataFrame(columns).set_axis(pd.Index(people, name=named[0]))
-    return Table.of(frame, value_labels=table.value_labels, notes=notes)
+    return Table.of(frame, value_labels=labels, semicolons=table.semicolons, notes=notes)
+
+
+def _items(table: Table, name: str) -> tuple[Ints, list[str]]:
+    """Like `_labels`, but "Q1" is "q1"."""
+    check_limit("items", table[name].nunique(), f"The column {name!r}")
+    positions, names = categories(table[name])
+    order = pd.unique(positions[positions >= 0])
+    return np.append(np.argsort(order), -1)[positions], [names[k] for k in order]
 
 
 def _labels(column: pd.Series) -> tuple[Ints, list[str]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,70 +13,16 @@ from difkit.reading.cells import (
     as_list,
     distinct,
     fold,
-    looks_like_missing_code,
     natural_order,
     number,
     tidy,
 )
 from difkit.reading.limits import LIMITS, check_limit
+from difkit.reading.missing import MissingCodes
 from difkit.reading.table import Table
 from difkit.words import listed
 
-
-@dataclass(frozen=True)
-class MissingCodes:
-    """The `missing` argument, with the codes folded."""
-
-    general: frozenset[str]
-    by_column: Mapping[str, frozenset[str]]
-
-    @classmethod
-    def of(cls, missing: Any, table: Table) -> "MissingCodes":
-        given = dict(missing) if isinstance(missing, Mapping) else {"*": missing}
-        codes = {name: frozenset(map(fold, as_list(value))) for name, value in given.items()}
-        general = codes.pop("*", frozenset())
-        return cls(general, {own: codes[n] for n in codes for own in table.find(n, "missing")})
-
-    def of_item(self, name: str) -> frozenset[str]:
-        return self.by_column.get(name, self.general)
-
-    def of_trait(self, name: str, numbers: Floats, remedy: str) -> frozenset[str]:
-        """The codes of a column that describes people, given the numbers in it.
-
-        `missing=9` must not remove the nine-year-olds or the ninth school, so a number counts
-        only where it lies far from the column's other values.
-        """
-        if name in self.by_column:
-            return self.by_column[name]
-        strays = _far_from_the_rest(numbers, self.general)
-        if undeclared := [code for code in strays if code not in self.general]:
-            code = undeclared[0]
-            raise ValueError(
-                f"{name!r} holds {code}, far from its other values. If that means 'not known', "
-                f"pass missing={{{name!r}: {code}}}. If it is a real value, pass {remedy}."
-            )
-        return frozenset(strays).union(code for code in self.general if number(code) is None)
-
-
-def _far_from_the_rest(numbers: Floats, declared: Collection[str]) -> list[str]:
-    values = np.unique(numbers[np.isfinite(numbers)])
-    ends = dict.fromkeys([*values[:4].tolist(), *values[-4:].tolist()])
-    codes = [v for v in ends if looks_like_missing_code(v) or tidy(v) in declared]
-    rest = values[~np.isin(values, codes)]
-    if len(rest) < 2:
-        return []
-    low, high, step = rest[0], rest[-1], np.diff(rest).max()
-    strays = []
-    for code in codes:
-        gap = max(low - code, code - high)
-        # Counts and ages do not go below zero, so there any negative code stands out.
-        if (
-            gap > max(high - low, 3 * step)
-            or (code < 0 <= low and (low > 0 or code < -1))
-            or (tidy(code) in declared and (code < 0 <= low or (gap > step and abs(code) > 9)))
-        ):
-            strays.append(tidy(code))
-    return strays
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 def categories(
@@ -85,7 +30,7 @@ def categories(
 ) -> tuple[Ints, list[str]]:
     """Each cell's position among the column's values (-1 if empty), and those in name order.
 
-    Spellings that differ in case or spaces are one value, under the commonest of them.
+    Spellings that differ in case, spaces or a final stop are one value, spelled the commonest way.
     `names` gives other names to folded values.
     """
     positions, values = distinct(column)
@@ -94,7 +39,7 @@ def categories(
         texts = [names.get(text.casefold(), text) for text in texts]
     spellings: dict[str, dict[str, int]] = {}
     for text, count in zip(texts, np.bincount(positions + 1)[1:].tolist(), strict=True):
-        uses = spellings.setdefault(text.casefold(), {})
+        uses = spellings.setdefault(_spelling(text), {})
         uses[text] = uses.get(text, 0) + count
     spellings.pop("", None)
     labels = [max(sorted(uses), key=uses.__getitem__) for uses in spellings.values()]
@@ -102,8 +47,12 @@ def categories(
     mixed = [" = ".join(sorted(uses)) for uses in spellings.values() if len(uses) > 1]
     if mixed and notes is not None:
         notes.append(f"Took spellings to be the same: {listed(sorted(mixed))}.")
-    place = {label.casefold(): k for k, label in enumerate(labels)}
-    return np.array([*(place.get(text.casefold(), -1) for text in texts), -1])[positions], labels
+    place = {_spelling(label): k for k, label in enumerate(labels)}
+    return np.array([*(place.get(_spelling(text), -1) for text in texts), -1])[positions], labels
+
+
+def _spelling(text: str) -> str:
+    return text.casefold().rstrip(".")
 
 
 def _numbers_in(labels: Collection[str]) -> Floats:
@@ -149,22 +98,29 @@ def read_groups(
         return _without(positions, labels, folded - wanted), labels
 
     check_limit("groups", len(labels), where)
-    remedy = "the groups to compare, with it among them: groups=[...]"
-    numbers = _numbers_in([*labels, *(code for code in names if fold(names[code]) in folded)])
-    codes = set(missing.of_trait(name, numbers, remedy))
-    codes |= {fold(names[code]) for code in codes if code in names}
+    codes = _category_codes(name, labels, names, missing)
     # Beside EU and AS, NA is North America or Namibia. Beside female and male, it may be nothing.
     abbreviated = len(labels) > 1 and all(re.fullmatch("[A-Z]{2,5}", label) for label in labels)
     for label in labels:
         if label.casefold() in EMPTY_WORDS - codes and name not in missing.by_column:
             if label != "NA" or not abbreviated:
+                row = table.row((positions == labels.index(label)).argmax())
                 raise ValueError(
-                    f"{where} holds {label!r} ({table.row((positions == labels.index(label)).argmax())}). "
-                    f"If that means 'not known', pass missing={label!r}. If it is a group, "
-                    f"pass {remedy}."
+                    f"{where} holds {label!r} ({row}). If that means 'not known', pass "
+                    f"missing={label!r}. If it is a group, list all the groups with groups=[...]."
                 )
             notes.append("Took NA to be a group's name. If it means 'not known': missing='NA'.")
     return _without(positions, labels, codes), labels
+
+
+def _category_codes(
+    name: str, labels: list[str], names: Mapping[str, str], missing: MissingCodes
+) -> frozenset[str]:
+    """The folded labels that mean "not known". A label from `names` is judged by its number."""
+    behind = {label: code for code, label in names.items()}
+    numbers = _numbers_in([behind.get(label, label) for label in labels])
+    codes = missing.of_trait(name, numbers, categorical=True)
+    return codes.union(fold(names[code]) for code in codes if code in names)
 
 
 def read_clusters(table: Table, name: str, missing: MissingCodes) -> Ints:
@@ -190,20 +146,19 @@ def read_covariate(
 ) -> Any:
     """An array of numbers, or a Categorical."""
     column, names = table[name], _value_labels(table, name)
-    own_codes = missing.by_column.get(name)
     if isinstance(column.dtype, pd.CategoricalDtype) and table.lines is None:
-        codes = missing.of_trait(name, np.empty(0), "")
-        return pd.Categorical(column.where(~column.map(fold).isin(codes)))
+        codes = missing.of_trait(name, np.empty(0)) | {""}  # the user has chosen the categories
+        return pd.Categorical(column).remove_categories(
+            [level for level in column.dtype.categories if fold(level) in codes]
+        )
     labelled = bool(names) and set(map(fold, column.dropna().unique())) <= {*names}
     numbers = None if labelled else _numeric(table, name, missing, decimal, required=False)
     if numbers is not None:
         return numbers
     positions, labels = categories(column, names, notes)
-    if own_codes is None:
-        own_codes = EMPTY_WORDS | missing.of_trait(
-            name, _numbers_in(names), f"missing={{{name!r}: []}}"
-        )
-    codes = own_codes.union(fold(names[code]) for code in own_codes if code in names)
+    codes = _category_codes(name, labels, names, missing)
+    if name not in missing.by_column:
+        codes |= EMPTY_WORDS
     return pd.Categorical.from_codes(_without(positions, labels, codes), pd.Index(labels))
 
 
@@ -217,8 +172,9 @@ def _numeric(
     else:
         positions, values = distinct(column)
         empty = EMPTY_WORDS | {code for code in missing.of_item(name) if number(code) is None}
-        texts = [text if text not in empty else "" for text in map(fold, values)]
-        parsed = _numbers_in(_with_decimal_points(texts, name, decimal))
+        texts = [str(value).strip().replace("\u2212", "-").casefold() for value in values]
+        texts = ["" if text in empty else text for text in texts]
+        parsed = _numbers_in(_with_decimal_points(texts, name, decimal, table.semicolons))
         is_word = np.append(np.isnan(parsed) & np.array(texts, dtype=bool), False)[positions]
         numbers = np.append(parsed, np.nan)[positions]
         if is_word.any():
@@ -232,24 +188,26 @@ def _numeric(
             )
     if (infinite := np.isinf(numbers)).any():
         raise ValueError(f"{name!r} is infinite in {table.row(infinite.argmax())}. Correct it.")
-    codes = missing.of_trait(name, numbers, f"missing={{{name!r}: []}}")
+    codes = missing.of_trait(name, numbers)
     numbers[np.isin(numbers, _numbers_in(codes))] = np.nan
     return numbers
 
 
-def _with_decimal_points(texts: list[str], name: str, decimal: str | None) -> list[str]:
+def _with_decimal_points(
+    texts: list[str], name: str, decimal: str | None, semicolons: bool
+) -> list[str]:
+    """Numbers as Python reads them. 1,234 is ambiguous, and so is 1.234 among semicolons."""
     if decimal is None:
-        commas = [text for text in texts if re.fullmatch(r"[+-]?[\d.,]*,[\de.+-]+", text)]
-        if not commas:
+        commas = [text for text in texts if "," in text and re.fullmatch(r"[\d.,e+-]+", text)]
+        points = [text for text in texts if "." in text and re.fullmatch(r"[\d.,e+-]+", text)]
+        marked = commas or (points if semicolons else [])
+        if not marked:
             return texts
-        if any("." in text for text in texts) or all(
-            re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+", text) for text in commas
-        ):
+        if (commas and points) or all(map(_THOUSANDS.fullmatch, marked)):
             raise ValueError(
-                f"In {name!r}, the comma of {commas[0]!r} may mark decimals or thousands. "
-                "Pass decimal=',' or decimal='.'."
+                f"In {name!r}, the mark in {max(marked, key=len)!r} may stand for decimals or "
+                "thousands. Name the decimal mark: decimal=',' or decimal='.'."
             )
-        decimal = ","
-    thousands = re.compile(rf"(?<=\d){re.escape(',' if decimal == '.' else '.')}(?=\d{{3}}(?!\d))")
-    plain = [thousands.sub("", text) for text in texts]
-    return [text.replace(decimal, ".") for text in plain]
+        decimal = "," if commas else "."
+    thousands = re.compile(rf"(?<=\d)[\s{',' if decimal == '.' else '.'}](?=\d{{3}}(?!\d))")
+    return [thousands.sub("", text).replace(decimal, ".") for text in texts]

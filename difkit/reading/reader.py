@@ -102,6 +102,7 @@ def read(
     lacking: dict[str, Flags] = {}
     if group is not None:
         membership, labels = people.read_groups(table, group, groups, codes, notes)
+        lacking["with only empty cells"] = table.empty(membership < 0)
         lacking[f"without a group ({group})"] = membership < 0
         if reference is not None:
             reference = people.group_names(table, group, groups).get(fold(reference), reference)
@@ -216,11 +217,7 @@ def _checked(
         notes.append(f"Not in the key, so read as scores: {listed(i.name for i in plain)}.")
     if in_words := [item.name for item in plain if item.in_words]:
         notes.append(f"Scored yes and true as 1, no and false as 0 in {listed(in_words, 3)}.")
-    if all(set(item.codes) <= {0, 1} for item in scored):
-        for item in scored:
-            if item.codes == (1,):  # right for everyone: keep it in the upper category
-                item.recode(item.codes, also=0)
-    else:
+    if not all(set(item.codes) <= {0, 1} for item in scored):
         notes += screening.describe_formats(scored)
     return scored
 
@@ -229,6 +226,10 @@ def _fill_blanks(
     scored: list[Item], right: Mapping[str, set[str]], blank: str | None, notes: list[str]
 ) -> Ints:
     """The (people, items) array of answers, with empty cells made wrong or missing."""
+    if all(set(item.codes) <= {0, 1} for item in scored):
+        for item in scored:
+            if item.codes == (1,):  # right for everyone: keep it in the upper category
+                item.recode(item.codes, also=0)
     if blank == "wrong" or (blank is None and right):
         counts = {item.name: int(np.count_nonzero(item.answers == BLANK)) for item in scored}
         if blank is None and (keyed := [name for name in right if counts.get(name)]):

@@ -1,5 +1,6 @@
 """From the cells of an item's column to scores: codes, words, keys and reversed items."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -20,6 +21,7 @@ BLANK = -2  # an empty cell, until `blank=` has made it wrong or MISSING
 WORDS = dict.fromkeys(["true", "t", "yes", "y", "correct", "right"], 1) | dict.fromkeys(
     ["false", "f", "no", "n", "incorrect", "wrong"], 0
 )
+NO_ANSWER = re.compile(r"(don.?t|do not) know|refus|not applicable|no (answer|response)|^missing")
 NOT_AN_ITEM = (
     "If it is not an item, pass ignore=[{name!r}], give it a role such as covariates=, "
     "or name the items with items=."
@@ -64,17 +66,9 @@ def read_key(key: Any, table: Table, items: Sequence[str], subset: bool) -> dict
     """The `key` argument as item -> its right answers, folded."""
     if key is None:
         return {}
+    known = set(map(fold, table.names))
     if isinstance(key, str | PathLike | pd.DataFrame):
-        sheet = load(key, Layout()).frame
-        if sheet.shape[1] == 2 and len(sheet) > 1:
-            key = {}
-            for item, answer in sheet.itertuples(index=False):
-                if fold(item) not in EMPTY_WORDS:
-                    key.setdefault(item, []).append(answer)
-        elif len(sheet) == 1:
-            key = dict(zip(load(key, Layout()).names, sheet.iloc[0], strict=True))
-        else:
-            raise ValueError("A key's table has two columns, the item and its right answer.")
+        key = _key_table(load(key, Layout()), known)
     elif not isinstance(key, Mapping | pd.Series):
         if len(key := as_list(key)) != len(items):
             raise ValueError(
@@ -82,7 +76,6 @@ def read_key(key: Any, table: Table, items: Sequence[str], subset: bool) -> dict
                 "Pass it as {item: right answer}, or name the items with items=."
             )
         key = dict(zip(items, key, strict=True))
-    known = set(map(fold, table.names))
     right = {}
     for item, answers in key.items():
         if subset and fold(item) not in known:
@@ -92,6 +85,21 @@ def read_key(key: Any, table: Table, items: Sequence[str], subset: bool) -> dict
         if not right[name]:
             raise ValueError(f"The key gives no right answer for {name!r}.")
     return right
+
+
+def _key_table(sheet: Table, known: set[str]) -> dict[Any, list[Any]]:
+    """A key with a row per right answer, or with the items as columns above one row."""
+    rows = [row for row in sheet.frame.to_numpy().tolist() if any(map(tidy, row))]
+    if len(rows) == 1 and all(fold(name) in known for name in sheet.names):
+        return {item: [answer] for item, answer in zip(sheet.names, rows[0], strict=True)}
+    if len(sheet.names) != 2:
+        raise ValueError("A key's table has two columns, the item and its right answer.")
+    if fold(sheet.names[0]) in known:  # it has no header
+        rows.append(sheet.names)
+    key: dict[Any, list[Any]] = {}
+    for item, answer in rows:
+        key.setdefault(tidy(item), []).append(answer)
+    return key
 
 
 def score_item(
@@ -124,6 +132,11 @@ def score_item(
             scores[k] = scale[text]
         elif text in EMPTY_WORDS:
             continue
+        elif NO_ANSWER.search(labels.get(text, "")) and text not in (scale or ()):
+            raise ValueError(
+                f"In {name!r}, {text} is labelled {labels[text]!r}. If that is no answer, pass "
+                f"missing={text}. If it is one, list the possible answers with scale=[...]."
+            )
         elif right is not None:
             scores[k] = int(text in right)
             if whole is not None and text not in (scale or ()):

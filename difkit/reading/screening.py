@@ -37,6 +37,9 @@ def screen_ranges(items: Sequence[Item]) -> None:
         own_low, own_high = item.codes[0], item.codes[-1]
         if sharing[own_low, own_high] >= 3:
             continue  # a second item format
+        spanned = sum(n for (a, b), n in sharing.items() if a <= own_low and own_high <= b)
+        if spanned >= 3 and len(item.codes) >= 3:
+            continue  # a thin item on a scale that others use in full
         shifted = (own_low > low and own_high > high) or (own_low < low and own_high < high)
         if shifted or len(item.codes) > high - low + 5:
             raise ValueError(
@@ -99,12 +102,13 @@ def _stray_code(item: Item, code: int) -> ValueError:
 def _stands_apart(code: int, item: Item, used: Sequence[int], step: int) -> bool:
     in_item = [c for c in item.found if c < code]
     in_test = [c for c in used if c < code]
-    # A thin item may skip a category or two, if other items show that the scale has them.
     skipped_by_item = (code - in_item[-1]) / step - 1 if in_item else 0
     skipped_by_test = (code - in_test[-1]) / step - 1 if in_test else 0
     if looks_like_missing_code(code):
         evenly_spaced = len(in_item) > 1 and len({b - a for a, b in pairwise(item.found)}) == 1
-        return skipped_by_test > 0 or (skipped_by_item > 2 and not evenly_spaced)
+        # A thin item may skip a category or two, if other items show that the scale has them.
+        thin = skipped_by_item <= 2 or evenly_spaced
+        return skipped_by_test > 0 or not thin
     # Any other number has to be far out, like a 55 typed for a 5. Scores of 0 or 10 are fine.
     if len(in_item) < 2:
         return False

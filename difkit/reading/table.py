@@ -5,9 +5,11 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from difkit.reading.cells import as_list, fold, tidy
+from difkit.arrays import Flags
+from difkit.reading.cells import as_list, distinct, fold, tidy
 from difkit.words import listed
 
 
@@ -18,6 +20,7 @@ class Table:
     lines: Any = None  # for a text file or a sheet, the line that each row stands on
     labels: dict[str, str] = field(default_factory=dict)  # column -> its wording
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)  # from SPSS and Stata
+    semicolons: bool = False  # such files mostly come from where 1.234 is a thousand and more
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -42,6 +45,15 @@ class Table:
         if self.lines is None:
             return f"row {self.frame.index[position]}"
         return f"line {self.lines[position]}"
+
+    def empty(self, candidates: Flags) -> Flags:
+        """Which of these rows have nothing in them at all."""
+        rows = np.flatnonzero(candidates)
+        for k in range(len(self.names)):
+            if rows.size:
+                positions, values = distinct(self.frame.iloc[rows, k])
+                rows = rows[np.array([*(not tidy(value) for value in values), True])[positions]]
+        return np.bincount(rows, minlength=len(candidates)) > 0
 
     def find(self, wanted: object, argument: str, patterns: bool = True) -> list[str]:
         """The columns that an argument names, exactly, in another case or as a pattern: "q*"."""

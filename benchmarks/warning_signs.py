@@ -1,0 +1,80 @@
+"""How often the data check raises its signs: python benchmarks/warning_signs.py [replications]
+
+In the first scenarios nothing is wrong, so the rates are false alarms. In the rest they are power.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import difkit as dk
+
+
+def sample(
+    rng: np.random.Generator,
+    people: int = 1000,
+    items: int = 20,
+    slopes: tuple[float, float] = (0.8, 2.0),
+    guessing: float = 0.0,
+    steps: int = 1,
+    shift: float = 0.0,
+    booklets: bool = False,
+    weighted: bool = False,
+    correlation: float = 1.0,
+    reverse: int = 0,
+    miskey: bool = False,
+) -> dk.Responses:
+    """Two equal groups 0.8 SD apart. Odd and even items measure traits of this `correlation`."""
+    group = np.arange(people) % 2
+    common, own = rng.normal(size=(people, 1)), rng.normal(size=(people, 2))
+    traits = np.sqrt(correlation) * common + np.sqrt(1 - correlation) * own - 0.8 * group[:, None]
+    distance = traits[:, np.arange(items) % 2] - rng.uniform(-2, 1.5, items) - shift
+    slope, draw = rng.uniform(*slopes, items), rng.random((people, items))
+    scores = np.zeros((people, items))
+    for step in range(steps):
+        scores += draw < guessing + (1 - guessing) * expit(slope * (distance - 0.7 * step))
+    scores[:, :reverse] = steps - scores[:, :reverse]
+    if miskey:  # the key names one of three distractors
+        scores[:, 0] = (scores[:, 0] == 0) & (rng.random(people) < 1 / 3)
+    if booklets:  # each person gets 2 of 7 blocks, so most pairs of items are never seen together
+        offset = (np.arange(items) * 7 // items - rng.integers(7, size=(people, 1))) % 7
+        scores[offset > 1] = np.nan
+    frame = pd.DataFrame(scores).add_prefix("q")
+    frame = frame.assign(group=group, weight=rng.lognormal(0, 0.8 * weighted, people))
+    return dk.read(frame, "group", items="q*", weights="weight")
+
+
+BOOKLETS = {"people": 3000, "items": 56, "booklets": True}
+SCENARIOS: dict[str, dict[str, Any]] = {
+    "2PL, 1,000 x 20": {},
+    "2PL, 100 x 20": {"people": 100},
+    "2PL, 300 x 8": {"people": 300, "items": 8},
+    "steep 2PL, 10,000 x 30": {"people": 10_000, "items": 30, "slopes": (2, 4)},
+    "3PL, 300 x 40": {"people": 300, "items": 40, "guessing": 0.25},
+    "3PL, 5,000 x 40": {"people": 5000, "items": 40, "guessing": 0.25},
+    "skewed graded, 300 x 20": {"people": 300, "steps": 4, "shift": 1.5, "slopes": (1.5, 3.5)},
+    "weights, 500 x 20": {"people": 500, "weighted": True},
+    "booklets and weights, 3,000 x 56": {**BOOKLETS, "weighted": True},
+    "one item reversed, 300 x 20": {"people": 300, "reverse": 1},
+    "eight items reversed, 300 x 20": {"people": 300, "steps": 4, "reverse": 8},
+    "one item miskeyed, 1,000 x 20": {"guessing": 0.25, "miskey": True},
+    "two traits, r = .5, 1,000 x 20": {"correlation": 0.5},
+    "two traits, r = .7, 1,000 x 20": {"correlation": 0.7},
+    "two traits, r = .5, booklets": {**BOOKLETS, "correlation": 0.5},
+}
+
+
+def rates(replications: int, **scenario: Any) -> dict[str, float]:
+    rng = np.random.default_rng(1)
+    raised = [set(sample(rng, **scenario).check.signs["sign"]) for _ in range(replications)]
+    kinds = ("reversed", "weak", "second dimension")
+    return {kind: sum(kind in signs for signs in raised) / replications for kind in kinds}
+
+
+if __name__ == "__main__":
+    replications = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    table = {name: rates(replications, **scenario) for name, scenario in SCENARIOS.items()}
+    print(pd.DataFrame(table).T.to_string())
