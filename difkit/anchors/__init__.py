@@ -1,0 +1,20 @@
+"""Choosing anchors: the items that put all groups on one scale."""
+
+from difkit.anchors.check import AnchorCheck, check_anchors
+from difkit.anchors.selection import (
+    STRATEGIES,
+    Anchors,
+    means_all_others,
+    resolve_anchors,
+    select_anchors,
+)
+
+__all__ = [
+    "STRATEGIES",
+    "AnchorCheck",
+    "Anchors",
+    "check_anchors",
+    "means_all_others",
+    "resolve_anchors",
+    "select_anchors",
+]

@@ -44,9 +44,13 @@ class Inverse:
         self.roots = [_cholesky(block) for block in arrow.blocks]
         self.regressions = list(map(_solve, self.roots, arrow.borders))
         explained = sum(b.T @ r for b, r in zip(arrow.borders, self.regressions, strict=True))
-        self.shared_root = _cholesky(arrow.shared - explained)  # the Schur complement
+        self.shared_root = _cholesky(
+            arrow.shared - explained if self.roots else arrow.shared
+        )  # the Schur complement
 
     def __matmul__(self, b: Floats) -> Floats:
+        if not self.roots:
+            return _solve(self.shared_root, b)
         head, *own = _split(b, self.arrow)
         head = head - sum(r.T @ o for r, o in zip(self.regressions, own, strict=True))
         head = _solve(self.shared_root, head)
@@ -61,7 +65,7 @@ RIDGE = 1e-8
 
 def _cholesky(matrix: Floats) -> Floats:
     ridged = matrix.copy()
-    ridged.flat[:: len(matrix) + 1] += RIDGE
+    ridged.ravel()[:: len(matrix) + 1] += RIDGE
     root, failed = dpotrf(ridged.T, lower=True, overwrite_a=True)
     if failed or not np.isfinite(root.trace()):
         raise np.linalg.LinAlgError("The information matrix is not positive definite.")

@@ -29,16 +29,13 @@ class Covariance:
         Fixed entries have a variance of zero.
         """
         slots, n_free = self.model.slots.ravel()[entries], self.model.n_free
-        n_slabs = 1 + slots.size * n_free // MOST_NUMBERS
-        found = []
-        for slab in np.array_split(slots, min(n_slabs, len(slots))):
-            unit = (np.arange(n_free)[:, None] == slab.ravel()).astype(float)
-            solved = self.inverse @ unit
-            left, right = (solved, self.filling(solved)) if self.filling else (unit, solved)
-            shape = (n_free, *slab.shape)
-            found.append(
-                left.reshape(shape).transpose(1, 2, 0) @ right.reshape(shape).swapaxes(0, 1)
-            )
+        found, at_once = [], 1 + MOST_NUMBERS // (1 + slots.shape[1] * n_free)
+        for start in range(0, len(slots), at_once):
+            slab = slots[start : start + at_once]
+            unit = (slab.reshape(-1, 1) == np.arange(n_free)).astype(float)
+            solved = (self.inverse @ unit.T).T
+            left, right = (solved, self.filling(solved.T).T) if self.filling else (unit, solved)
+            found.append(left.reshape(*slab.shape, -1) @ right.reshape(*slab.shape, -1).mT)
         return np.concatenate(found)
 
 
@@ -48,7 +45,7 @@ def from_information(estimate: Estimate, by_group: list[Floats]) -> Covariance:
     return Covariance(model, Inverse(model.information_with_prior(by_group, estimate.table)))
 
 
-def cross_product(estimate: Estimate, weights: Floats) -> list[Floats]:
+def _cross_product(estimate: Estimate, weights: Floats) -> list[Floats]:
     """The weighted sum over patterns of each one's gradient times itself, for each group."""
     sample, point = estimate.model.sample, estimate.point
     total = empty_evaluation(sample, point.table, "observed").information or []
@@ -67,7 +64,7 @@ def sandwich(estimate: Estimate, inverse: Inverse, cluster: Ints | None) -> Cova
     if cluster is None:
         squared_weights = np.bincount(sample.pattern_of_person, sample.person_weights**2)
         filling: Arrow = model.information_with_prior(
-            cross_product(estimate, squared_weights), estimate.table
+            _cross_product(estimate, squared_weights), estimate.table
         )
         return Covariance(model, inverse, filling.__matmul__)
 

@@ -1,17 +1,21 @@
 """Find the maximum of the marginal likelihood, times any prior, by Newton's method."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from difkit.arrays import Flags, Floats
-from difkit.irt.arrow import Arrow, Inverse
+from difkit.irt.arrow import Inverse
+from difkit.irt.curvature import Curvature
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.likelihood import Evaluation, choose_nodes, evaluate
+from difkit.irt.likelihood import Evaluation, Information, choose_nodes, evaluate
 from difkit.irt.model import Model
 
 TOLERANCE = 1e-6  # on the squared distance to the maximum, measured in standard errors
-QUADRATURE_ERROR = 0.003  # allowed in the log-likelihood
+VALUE_TOLERANCE = 2e-3  # the same, when only the height of the maximum is wanted
+QUADRATURE_ERROR = 0.002  # allowed in the log-likelihood
+FAR = 5.0  # beyond this squared distance, curvature changes too fast to be reused
 MOST_STEPS = 200
 # An estimate past these limits is on its way to infinity. Slopes count per SD of the group.
 STEEPEST, FARTHEST, WIDEST = 12.0, 15.0, 20.0
@@ -24,6 +28,7 @@ class Point:
     table: Floats
     n_nodes: int
     likelihood: Evaluation
+    rough: bool  # in single precision
 
 
 @dataclass(frozen=True)
@@ -46,64 +51,93 @@ class Estimate:
     def loglik(self) -> float:
         return self.point.likelihood.value
 
+    @cached_property
+    def by_cross_product(self) -> Evaluation:
+        """The likelihood here, with the cross-product in place of the observed information."""
+        return evaluate(self.model.sample, self.table, self.point.n_nodes, "cross_product")
+
 
 @np.errstate(all="ignore")  # a step too far gives NaN or infinity, and is then shortened
-def maximise(model: Model, known: Point | None = None, *, covariance: bool = True) -> Estimate:
+def maximise(
+    model: Model, known: Point | None = None, *, covariance: bool = True, tolerance: float = 0.0
+) -> Estimate:
     """Climb from the model's values, or from a `known` point that meets its constraints.
 
-    With `covariance=False` only the maximum is wanted, which saves most second derivatives.
+    With `covariance=False` only `objective` is exact, which saves most second derivatives.
     """
     sample, unbounded, converged = model.sample, model.unbounded, False
-    point = known or _visit(model, model.values, None, exact=True)
-    here = model.with_prior(point.likelihood, point.table)
-    curvature = _Curvature(model)
-    for n_steps in range(MOST_STEPS):  # noqa: B007
-        if here.information is not None and not curvature.renew(here.information, point):
+    tolerance, distance = tolerance or (TOLERANCE if covariance else VALUE_TOLERANCE), 0.0
+    far_kind: Information = "cross_product" if sample.is_plentiful else "observed"
+    point = known or _visit(model, model.values, None, far_kind, rough=True)
+    here, curvature, drift = model.with_prior(point.likelihood, point.table), Curvature(model), 0.0
+    for n_steps in range(MOST_STEPS):
+        if here.information is not None and not curvature.renew(here, point.table, point.n_nodes):
             break
         free, gradient = model.free(point.table), model.gradient(here.gradient)
         step = curvature.step(gradient)
         distance = gradient @ step
-        if distance < TOLERANCE and (here.information is not None or not covariance):
+        if distance < tolerance and not point.rough and (here.kind == "observed" or not covariance):
             converged = True
             break
 
         # Second derivatives can cost many gradients; BFGS updates then bridge a few steps.
-        exact = curvature.is_stale or (
-            covariance and (sample.cheap_information or distance < 10 * TOLERANCE)
-        )
-        length = np.abs(step / (1 + 0.5 * np.abs(free))).max()
+        kind: Information = None
+        if distance > FAR and not sample.cheap_information:
+            kind = far_kind
+        elif (
+            curvature.is_stale
+            or (covariance and distance < 10 * tolerance)
+            or (sample.cheap_information and (covariance or distance > FAR))
+        ):
+            kind = "observed"
+        nearly_there = 0.03 if sample.cheap_information else 10 * tolerance
+        rough = distance > nearly_there and point.rough and n_steps < 30
+
+        # Nodes are chosen anew only after a real move, or their small errors would shift the top.
+        length = np.abs(step / (1 + 0.5 * np.abs(free))).max(initial=0)
         step /= max(length, 1)
+        drift += length
+        n_nodes: int | None = point.n_nodes
+        if drift > 0.05 and (distance < FAR or n_steps > 2):
+            n_nodes, drift = None, 0
+        slack = QUADRATURE_ERROR + point.rough * 1e-6 * abs(here.value)
         for _ in range(20):
-            # Nodes stay as they are near the top, or their small errors would move it about.
-            n_nodes = point.n_nodes if length < 0.03 else None
-            trial = _visit(model, model.table(free + step), n_nodes, exact)
-            there = model.with_prior(trial.likelihood, trial.table)
-            if there.value > here.value - QUADRATURE_ERROR:
+            table = curvature.valley.bend(point.table, model.table(free + step))
+            trial = _visit(model, table, n_nodes, kind, rough)
+            there = model.with_prior(trial.likelihood, table)
+            if there.value > here.value - slack:
                 break
+            if trial.n_nodes != point.n_nodes and np.isfinite(
+                there.value
+            ):  # compare like with like
+                n_nodes = trial.n_nodes
+                point = _visit(model, point.table, n_nodes, None, rough)
+                here = model.with_prior(point.likelihood, point.table)
             step /= 3
             curvature.distrust()
         else:
             break
-        curvature.learn(step, gradient - model.gradient(there.gradient))
+        if kind is None:
+            curvature.learn(step, gradient - model.gradient(there.gradient))
         point, here = trial, there
 
-        if length > 0.03 and (gone := _runaway(model, point.table)).any():
-            freed, model = model.is_free, model.fixing(gone, point.table)
-            unbounded = unbounded | (freed & ~model.is_free)
-            point = _visit(model, point.table, point.n_nodes, exact=True)
-            here, curvature = model.with_prior(point.likelihood, point.table), _Curvature(model)
+        if n_steps > 2 and length > 0.01 and (gone := _runaway(model, table)).any():
+            was_free, model = model.is_free, model.fixing(gone, table)
+            unbounded = unbounded | (was_free & ~model.is_free)
+            point = _visit(model, table, None, "observed", point.rough)
+            here, curvature = model.with_prior(point.likelihood, table), Curvature(model)
 
-    inverse = None
-    if converged and covariance:
-        inverse = curvature.exact_inverse()
-    return Estimate(model, point, here.value, inverse, unbounded, converged, n_steps)
+    inverse = curvature.exact_inverse() if converged and covariance else None
+    top = here.value + converged * distance / 2  # what the last, untaken step would still gain
+    return Estimate(model, point, top, inverse, unbounded, converged, n_steps)
 
 
-def _visit(model: Model, table: Floats, n_nodes: int | None, exact: bool) -> Point:
+def _visit(
+    model: Model, table: Floats, n_nodes: int | None, kind: Information, rough: bool
+) -> Point:
     n_nodes = n_nodes or choose_nodes(model.sample, table, QUADRATURE_ERROR)
-    return Point(
-        table, n_nodes, evaluate(model.sample, table, n_nodes, "observed" if exact else None)
-    )
+    likelihood = evaluate(model.sample, table, n_nodes, kind, rough=rough)
+    return Point(table, n_nodes, likelihood, rough)
 
 
 def _runaway(model: Model, table: Floats) -> Flags:
@@ -119,69 +153,3 @@ def _runaway(model: Model, table: Floats) -> Flags:
     gone[: len(groups), MEAN] = np.abs(groups[:, MEAN]) > WIDEST
     gone[: len(groups), LOG_SD] = np.abs(groups[:, LOG_SD]) > np.log(WIDEST)
     return gone & model.is_free
-
-
-class _Curvature:
-    """Turns a gradient into a step: by the last exact information, and BFGS updates since then.
-
-    Far from the top the observed information may not be positive definite. It is then blended
-    with the complete-data information, which makes the step more like that of EM: short but safe.
-    """
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.damping = 0.0
-        self.stumbled = False
-        self.complete: Arrow | None = None
-        self.moves: list[tuple[Floats, Floats]] = []
-
-    @property
-    def is_stale(self) -> bool:
-        return self.stumbled or self.damping > 0 or len(self.moves) >= 6
-
-    def distrust(self) -> None:
-        self.stumbled = True
-
-    def renew(self, information: list[Floats], point: Point) -> bool:
-        """Start afresh from exact information. False if no blend is positive definite."""
-        self.observed, self.moves = self.model.information(information), []
-        if self.stumbled:
-            self.damping = max(4 * self.damping, 0.01)
-        else:
-            self.damping = self.damping / 8 if self.damping > 0.02 else 0
-        self.stumbled = False
-        while self.damping < 1e6:
-            try:
-                self.inverse = Inverse(self._blend(point) if self.damping else self.observed)
-                return True
-            except np.linalg.LinAlgError:
-                self.damping = max(3 * self.damping, 0.002)
-        return False
-
-    def _blend(self, point: Point) -> Arrow:
-        if self.complete is None:
-            scores = evaluate(self.model.sample, point.table, point.n_nodes, "scores").information
-            self.complete = self.model.information_with_prior(scores, point.table)
-        return self.observed.plus(self.complete, self.damping)
-
-    def exact_inverse(self) -> Inverse | None:
-        try:
-            return Inverse(self.observed) if self.damping else self.inverse
-        except np.linalg.LinAlgError:
-            return None
-
-    def learn(self, step: Floats, gradient_drop: Floats) -> None:
-        if step @ gradient_drop > 0:
-            self.moves.append((step, gradient_drop))
-        else:
-            self.distrust()
-
-    def step(self, gradient: Floats) -> Floats:
-        shares = []
-        for move, drop in reversed(self.moves):
-            shares.append(move @ gradient / (move @ drop))
-            gradient = gradient - shares[-1] * drop
-        step = self.inverse @ gradient
-        for (move, drop), share in zip(self.moves, reversed(shares), strict=True):
-            step = step + (share - drop @ step / (move @ drop)) * move
-        return step

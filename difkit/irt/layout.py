@@ -28,6 +28,10 @@ class Family:
         """The columns of its parameters, as (items, parameters)."""
         return np.arange(self.columns.start, self.columns.stop).reshape(len(self.items), -1)
 
+    def curves_at(self, parameters: Floats, theta: Floats) -> Curves:
+        own = parameters[:, self.columns].reshape(len(parameters), len(self.items), -1)
+        return self.curves(own, theta)
+
 
 class Layout:
     """The order of a test's parameters: family by family, item by item, and last the trait.
@@ -40,6 +44,7 @@ class Layout:
     def __init__(self, models: tuple[str, ...], n_categories: tuple[int, ...]) -> None:
         self.models, self.n_categories = models, np.array(n_categories)
         self.n_items = len(models)
+        self.has_equal_slopes = "rasch" in models or "1pl" in models
         self.families: list[Family] = []
         shapes = [(n, model == "3pl") for n, model in zip(n_categories, models, strict=True)]
         for n, guessing in sorted(set(shapes)):
@@ -62,6 +67,8 @@ class Layout:
         self.intercepts = np.flatnonzero(self.role == INTERCEPT)
         self.intercept_slopes = self.slopes[self.item[self.intercepts]]
         self.intercept_step = self.intercepts - self.intercept_slopes
+        self.slope_of = np.zeros((self.n_parameters, self.n_parameters))  # 1 at [intercept, slope]
+        self.slope_of[self.intercepts, self.intercept_slopes] = 1
         self.guessing = np.flatnonzero(self.role == GUESSING)
         # Where the items' own small matrices sit in a flattened parameters x parameters matrix.
         self.diagonal_blocks = np.flatnonzero(self.item[:, None] == self.item)
@@ -79,16 +86,14 @@ class Layout:
 
     def curves(self, parameters: Floats, theta: Floats) -> list[Curves]:
         """Each family's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
-        return [
-            f.curves(parameters[:, f.columns].reshape(len(parameters), len(f.items), -1), theta)
-            for f in self.families
-        ]
+        return [family.curves_at(parameters, theta) for family in self.families]
 
     def expected_scores(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's mean answer (0, 1, ...) at each theta, as (cells, items, nodes)."""
         expected = np.empty((len(parameters), self.n_items, theta.shape[1]))
-        for family, curves in zip(self.item_families, self.curves(parameters, theta), strict=False):
-            expected[:, family.items] = np.arange(family.n_categories) @ np.exp(curves.log_p)
+        for family in self.item_families:
+            probabilities = np.exp(family.curves_at(parameters, theta).log_p)
+            expected[:, family.items] = np.arange(family.n_categories) @ probabilities
         return expected
 
 

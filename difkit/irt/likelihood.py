@@ -22,9 +22,10 @@ from difkit.irt.people import OwnCurves, Part, SharedCurves
 from difkit.irt.quadrature import enough_nodes, place_nodes, standard_nodes
 from difkit.irt.sample import Sample
 
-# "complete" is the information if theta were known. "scores" is the cross-product of the
-# complete-data scores, which estimates the same but is never indefinite.
-Information: TypeAlias = Literal["observed", "complete", "scores"] | None
+# "complete" is the information if theta were known. The other two are rough but never indefinite:
+# "cross_product" sums each person's gradient times itself, and so estimates the observed
+# information; "scores" does so for the complete-data scores, and estimates the complete.
+Information: TypeAlias = Literal["observed", "cross_product", "complete", "scores"] | None
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Evaluation:
     value: float
     gradient: Floats  # shaped like the table
     information: list[Floats] | None  # a square matrix for each group, over its rows of the table
+    kind: Information = None  # of that information
 
 
 class CompleteData:
@@ -83,38 +85,57 @@ class Posterior:
 
 
 def cell_parameters(parts: list[Part], table: Floats) -> Floats:
+    if all(len(part.rows) == 1 == len(part.design) for part in parts):  # no covariates
+        return table[[part.group for part in parts]]
     return np.concatenate([part.design @ table[part.rows] for part in parts])
 
 
-def posteriors(sample: Sample, table: Floats, n_nodes: int) -> Iterator[Posterior]:
-    """Bayes' rule for every pattern, a batch at a time."""
+def posteriors(
+    sample: Sample, table: Floats, n_nodes: int, *, rough: bool = False
+) -> Iterator[Posterior]:
+    """Bayes' rule for every pattern, a batch at a time.
+
+    `rough` works in single precision: twice as fast, and good enough for early steps.
+    """
     z = standard_nodes(n_nodes)
     for batch in sample.batches:
         parameters = cell_parameters(batch.parts, table)
         theta = place_nodes(parameters, z)
+        log_spacing = np.log(theta[:, 1] - theta[:, 0])
         complete = CompleteData(sample.layout, parameters, theta)
-        shares, log_likelihoods = batch.log_joint(complete.log_p), []
+        shares = batch.log_joint(complete.log_p, np.float32 if rough else np.float64)
+        log_likelihoods = []
         for part, share in zip(batch.parts, shares, strict=True):
             peak = share.max(axis=0)
             share -= peak
+            if rough:  # processors are very slow with numbers close to underflow
+                np.maximum(share, np.full(len(peak), -30, np.float32), out=share)
             np.exp(share, out=share)
             total = share.sum(axis=0)
             share *= 1 / total
-            spacing = theta[part.cells, 1] - theta[part.cells, 0]
-            log_likelihoods.append(peak + np.log(total * spacing))
+            log_likelihoods.append(peak + (np.log(total) + log_spacing[part.cells]))
         yield Posterior(batch, complete, shares, log_likelihoods)
 
 
 def evaluate(
-    sample: Sample, table: Floats, n_nodes: int, kind: Information = "observed"
+    sample: Sample,
+    table: Floats,
+    n_nodes: int,
+    kind: Information = "observed",
+    *,
+    rough: bool = False,
 ) -> Evaluation:
     """The marginal log-likelihood, its gradient, and the information of the given kind."""
     total = empty_evaluation(sample, table, kind)
-    for posterior in posteriors(sample, table, n_nodes):
+    for posterior in posteriors(sample, table, n_nodes, rough=rough):
         batch, complete, shares = posterior.batch, posterior.complete, posterior.shares
         total.value += float(sum(map(np.dot, batch.weights, posterior.log_likelihoods)))
-        gradient, information = complete.derivatives(batch.counts(shares), kind)
-        if information is not None and kind == "observed":
+        gradient, information = complete.derivatives(
+            batch.counts(shares), None if kind == "cross_product" else kind
+        )
+        if kind == "cross_product":
+            information = batch.cross_product(complete.scores, shares)
+        elif information is not None and kind == "observed":
             information -= batch.missing_information(complete.scores, shares, complete.theta)
         add_cells(total, batch.parts, gradient, information)
     return total
@@ -123,7 +144,7 @@ def evaluate(
 def empty_evaluation(sample: Sample, table: Floats, kind: Information) -> Evaluation:
     sizes = [len(rows) * table.shape[1] for rows in sample.rows]
     information = [np.zeros((size, size)) for size in sizes] if kind else None
-    return Evaluation(0.0, np.zeros(table.shape), information)
+    return Evaluation(0.0, np.zeros(table.shape), information, kind)
 
 
 def add_cells(
@@ -131,6 +152,11 @@ def add_cells(
 ) -> None:
     """The chain rule, from the cells' own parameters to the rows of the table."""
     for part in parts:
+        if part.design.size == 1:  # without covariates, a cell's parameters are its group's row
+            total.gradient[part.group] += gradient[part.cells.start]
+            if information is not None and total.information is not None:
+                total.information[part.group] += information[part.cells.start]
+            continue
         total.gradient[part.rows] += part.design.T @ gradient[part.cells]
         if information is None or total.information is None:
             continue

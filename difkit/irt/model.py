@@ -1,5 +1,6 @@
 """Constraints as data: which entries of the parameter table are fixed, free, or held equal."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -35,23 +36,23 @@ class Model:
         self.is_free = labels != FIXED
         # Entries that stand in for an estimate that is infinite or does not exist.
         self.unbounded = np.zeros(labels.shape, dtype=bool) if unbounded is None else unbounded
-        distinct, slot = np.unique(labels[self.is_free], return_inverse=True)
-        self.n_free = len(distinct)
         # `slots` numbers the free parameters 0, 1, ..., in the order that Arrow needs.
+        self._slot = (np.cumsum(np.bincount(labels[self.is_free]) > 0) - 1)[labels[self.is_free]]
+        self.n_free = int(self._slot.max(initial=-1)) + 1
         self.slots = np.full(labels.shape, FIXED)
-        self.slots[self.is_free] = slot
-        owner = self._owners()
-        self.slots[self.is_free] = np.argsort(np.argsort(owner, kind="stable"))[slot]
-        self._edges = np.cumsum(np.bincount(owner + 1, minlength=1)).tolist()
-        self._slot = self.slots[self.is_free]
+        self.slots[self.is_free] = self._slot
+        self._edges = [self.n_free]
+        if self.n_free > SMALL:
+            owner = self._owners()
+            self._slot = np.argsort(np.argsort(owner, kind="stable"))[self._slot]
+            self.slots[self.is_free] = self._slot
+            self._edges = np.cumsum(np.bincount(owner + 1)).tolist()
         self._uses = np.bincount(self._slot)
         self.values = values
         self.values = self.table(self.free(values))
 
     def _owners(self) -> Ints:
-        """For each free parameter the one group that depends on it, or -1 to count it as shared."""
-        if self.n_free <= SMALL:
-            return np.full(self.n_free, -1)
+        """For each free parameter the one group that depends on it, or -1 if several do."""
         used = np.zeros((self.sample.n_groups, self.n_free + 1), dtype=bool)
         for group, rows in enumerate(self.sample.rows):
             used[group, self.slots[rows]] = True
@@ -76,23 +77,28 @@ class Model:
         """A gradient over the table, summed into one over the free parameters."""
         return np.bincount(self._slot, by_entry[self.is_free], minlength=self.n_free)
 
+    @cached_property
+    def _destinations(self) -> list[tuple[Ints, int]]:
+        """For each group, where its matrix's entries go in one over [shared, own, fixed]."""
+        n_shared, destinations = self._edges[0], []
+        for group, rows in enumerate(self.sample.rows):
+            has_block = group + 1 < len(self._edges)
+            start, stop = self._edges[group : group + 2] if has_block else (n_shared, n_shared)
+            size, slots = n_shared + stop - start + 1, self.slots[rows].ravel()
+            local = np.where(slots >= n_shared, slots - start + n_shared, slots) % size
+            destinations.append(((local[:, None] * size + local).ravel(), size))
+        return destinations
+
     def information(self, by_group: list[Floats]) -> Arrow:
         """The groups' information matrices, summed into one over the free parameters."""
         n_shared = self._edges[0]
         shared, borders, blocks = np.zeros((n_shared, n_shared)), [], []
-        for group, (rows, matrix) in enumerate(zip(self.sample.rows, by_group, strict=True)):
-            has_block = group + 1 < len(self._edges)
-            start, stop = self._edges[group : group + 2] if has_block else (n_shared, n_shared)
-            size = n_shared + stop - start + 1
-            slots = self.slots[rows].ravel()
-            # Fixed entries land in a last row and column, which are dropped.
-            local = np.where(slots >= n_shared, slots - start + n_shared, slots) % size
-            cells = (local[:, None] * size + local).ravel()
-            summed = np.bincount(cells, matrix.ravel(), size * size).reshape(size, size)
+        for (destination, size), matrix in zip(self._destinations, by_group, strict=True):
+            summed = np.bincount(destination, matrix.ravel(), size * size).reshape(size, size)
             shared += summed[:n_shared, :n_shared]
-            if stop > start:
-                borders.append(summed[n_shared:-1, :n_shared])
-                blocks.append(summed[n_shared:-1, n_shared:-1])
+            if size > n_shared + 1:
+                borders.append(summed[n_shared:-1, :n_shared].copy())
+                blocks.append(summed[n_shared:-1, n_shared:-1].copy())
         return Arrow(shared, borders, blocks)
 
     def with_prior(self, likelihood: Evaluation, table: Floats) -> Evaluation:
@@ -110,7 +116,8 @@ class Model:
                         here = slice(position * size, (position + 1) * size)
                         matrix[here, here] += curvature[row]
                         counted.add(row)
-        return Evaluation(likelihood.value + value, likelihood.gradient + gradient, information)
+        gradient = likelihood.gradient + gradient
+        return Evaluation(likelihood.value + value, gradient, information, likelihood.kind)
 
     def information_with_prior(self, by_group: list[Floats] | None, table: Floats) -> Arrow:
         """Any information of the data (None for no data) plus the prior's, as one matrix."""

@@ -5,15 +5,29 @@ group of many people. In `OwnCurves` a continuous covariate makes every person a
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from difkit.arrays import MISSING, Floats, Ints
 from difkit.irt.curves import Logistic
-from difkit.irt.layout import Layout
+from difkit.irt.layout import MEAN, Layout
 
-NEGLIGIBLE = 1e-9  # a posterior weight this small adds nothing to a second derivative
+# A posterior weight this small adds nothing to a second derivative, by the bytes in a number.
+NEGLIGIBLE = {4: 1e-6, 8: 1e-10}
+
+
+@lru_cache(maxsize=16)
+def _dummy_coding(layout: Layout, gappy: tuple[int, ...]) -> tuple[Ints, Ints, Floats]:
+    """The item and the answer that each dummy stands for, and the matrix `recode`."""
+    item = np.array([*layout.item[layout.intercepts], *gappy])
+    answer = np.array([*layout.intercept_step, *[MISSING] * len(gappy)], dtype=np.int8)
+    rows, lowest = np.arange(1, len(item) + 1), layout.first_category[item]
+    recode = np.zeros((len(item) + 1, len(layout.category_item)))
+    recode[0, layout.first_category] = 1
+    recode[rows, lowest + answer.clip(0)] = 1
+    recode[rows, lowest] = -1
+    return item, answer, recode
 
 
 class Patterns:
@@ -26,56 +40,54 @@ class Patterns:
     def __init__(self, layout: Layout, answers: Ints, weights: Floats) -> None:
         self.layout, self.weights = layout, weights
         self.answers = np.ascontiguousarray(answers.T)  # (items, patterns)
-        gappy = np.flatnonzero(self.answers.min(axis=1) == MISSING)
-        self.item = np.concatenate([layout.item[layout.intercepts], gappy])
-        self.answer = np.concatenate([layout.intercept_step, np.full(len(gappy), MISSING)])
+        gappy = tuple((self.answers.min(axis=1) == MISSING).nonzero()[0].tolist())
+        self.item, self.answer, self.recode = _dummy_coding(layout, gappy)
         self.dummies = np.ones((1 + len(self.item), len(weights)), dtype=bool)
-        self.dummies[1:] = self.answers[self.item] == self.answer[:, None].astype(answers.dtype)
-
-        rows, lowest = np.arange(1, len(self.dummies)), layout.first_category[self.item]
-        self.recode = np.zeros((len(self.dummies), len(layout.category_item)))
-        self.recode[0, layout.first_category] = 1
-        self.recode[rows, lowest + self.answer.clip(0)] = 1
-        self.recode[rows, lowest] = -1
-        self.complete_2pl = not len(gappy) and [f.curves for f in layout.item_families] == [
-            Logistic
-        ]
+        np.equal(self.answers[self.item], self.answer[:, None], out=self.dummies[1:])
+        self.complete_2pl = not gappy and [f.curves for f in layout.item_families] == [Logistic]
 
     def mean_scores(self, scores: list[Floats], posterior: Floats) -> Floats:
-        """Each pattern's gradient: its scores averaged over its posterior, (parameters, patterns)."""
-        means = []
+        """Each pattern's gradient, (parameters, patterns): its scores averaged over its posterior."""
+        means = np.zeros((self.layout.n_parameters, len(self.weights)), posterior.dtype)
         for family, score in zip(self.layout.item_families, scores, strict=False):
-            answers = self.answers[family.items, None]
-            mean = np.zeros((*score.shape[:2], len(self.weights)))
+            answers, score = self.answers[family.items, None], score.astype(posterior.dtype)
+            mean = means[family.columns].reshape(*score.shape[:2], -1)
             for k in range(family.n_categories):
                 in_category = score[:, :, k].reshape(-1, len(posterior)) @ posterior
-                mean += in_category.reshape(mean.shape) * (answers == k)
-            means.append(mean.reshape(-1, len(self.weights)))
-        return np.concatenate([*means, scores[-1][0, :, 0] @ posterior])
+                in_category = in_category.reshape(mean.shape)
+                in_category *= (answers == k).astype(posterior.dtype)
+                mean += in_category
+        means[MEAN:] = scores[-1][0, :, 0].astype(posterior.dtype) @ posterior
+        return means
+
+    def cross_product(self, scores: list[Floats], posterior: Floats) -> Floats:
+        means = self.mean_scores(scores, posterior)
+        means *= np.sqrt(self.weights).astype(posterior.dtype)
+        return means @ means.T
 
     def missing_information(self, scores: list[Floats], posterior: Floats, theta: Floats) -> Floats:
-        """The posterior covariance of the scores, summed over people: the cost of not seeing theta."""
+        """The scores' posterior covariance, summed over people: the cost of not seeing theta."""
         lowest = np.concatenate([score[:, :, 0].reshape(-1, len(theta)) for score in scores])
         if self.complete_2pl:
             return self._missing_information_2pl(lowest, posterior, theta)
         # At one node a pattern's scores are linear in its dummies: `linear.T @ dummies`.
-        linear = np.zeros((len(self.dummies), len(lowest)))
+        linear = np.zeros((len(self.dummies), len(lowest)), posterior.dtype)
         rows, columns, change = self._score_changes(scores, lowest)
         dummies = np.ascontiguousarray(self.dummies.T)
+        roots = np.sqrt(posterior * self.weights.astype(posterior.dtype))
         total = np.zeros((len(lowest), len(lowest)))
-        for node, share in enumerate(posterior):
-            near = (share > NEGLIGIBLE).nonzero()[0]
-            if not len(near):
+        for node, is_near in enumerate(posterior > NEGLIGIBLE[posterior.itemsize]):
+            if not len(near := is_near.nonzero()[0]):
                 continue
             linear[0], linear[rows, columns] = lowest[:, node], change[:, node]
-            weighted = dummies[near] * np.sqrt(share[near] * self.weights[near])[:, None]
+            weighted = dummies.take(near, axis=0).astype(posterior.dtype)
+            weighted *= roots[node, near, None]
             if len(near) > len(linear):  # the same product either way, in the cheaper order
                 total += linear.T @ (weighted.T @ weighted) @ linear
             else:
                 at_node = weighted @ linear
                 total += at_node.T @ at_node
-        means = self.mean_scores(scores, posterior) * np.sqrt(self.weights)
-        return total - means @ means.T
+        return total - self.cross_product(scores, posterior)
 
     def _score_changes(self, scores: list[Floats], lowest: Floats) -> tuple[Ints, Ints, Floats]:
         """What each dummy adds to each score of its item, as rows, columns and (entries, nodes)."""
@@ -95,17 +107,17 @@ class Patterns:
         Here a right answer adds theta to its slope's score and a constant to its intercept's.
         A constant has no variance, so only the posterior of theta itself matters.
         """
-        right, slopes = self.dummies[1:].astype(float), slice(0, -2, 2)
-        weighted = posterior * self.weights
-        between_nodes = -(weighted @ posterior.T)
-        between_nodes.flat[:: len(theta) + 1] += weighted.sum(axis=1)
-        total = lowest @ between_nodes @ lowest.T
-        mean = theta @ posterior
-        with_theta = lowest @ ((weighted * (theta[:, None] - mean)) @ right.T)
+        precision, slopes = posterior.dtype, slice(0, MEAN, 2)
+        weights, theta = self.weights.astype(precision), theta.astype(precision)
+        right = self.dummies[1:].astype(precision)
+        weighted = posterior * weights
+        together = weighted @ posterior.T
+        total = (lowest * together.sum(axis=1) - lowest @ together) @ lowest.T
+        weighted *= theta[:, None] - theta @ posterior
+        with_theta = lowest @ (weighted @ right.T)
         total[:, slopes] += with_theta
         total[slopes] += with_theta.T
-        variance = theta**2 @ posterior - mean**2
-        total[slopes, slopes] += (right * (variance * self.weights)) @ right.T
+        total[slopes, slopes] += (right * (theta @ weighted)) @ right.T
         return total
 
 
@@ -131,19 +143,27 @@ class SharedCurves:
     def weights(self) -> list[Floats]:
         return [cell.weights for cell in self.cells]
 
-    def log_joint(self, log_p: Floats) -> list[Floats]:
+    def log_joint(self, log_p: Floats, precision: type) -> list[Floats]:
         """For each part, log P(pattern and theta) as (nodes, patterns)."""
         return [
-            (cell.recode @ log_p[c]).T @ cell.dummies.astype(float)
+            (cell.recode @ log_p[c]).astype(precision).T @ cell.dummies.astype(precision)
             for c, cell in enumerate(self.cells)
         ]
 
     def counts(self, posteriors: list[Floats]) -> Floats:
         """The expected number of people in each category at each node: (cells, categories, nodes)."""
+        counts = []
+        for cell, posterior in zip(self.cells, posteriors, strict=True):
+            dummies = cell.dummies.astype(posterior.dtype)
+            dummies *= cell.weights.astype(posterior.dtype)
+            counts.append(cell.recode.T @ (dummies @ posterior.T))
+        return np.array(counts)
+
+    def cross_product(self, scores: list[Floats], posteriors: list[Floats]) -> Floats:
         return np.array(
             [
-                cell.recode.T @ ((cell.dummies * cell.weights) @ posterior.T)
-                for cell, posterior in zip(self.cells, posteriors, strict=True)
+                cell.cross_product([score[c] for score in scores], posteriors[c])
+                for c, cell in enumerate(self.cells)
             ]
         )
 
@@ -166,7 +186,7 @@ class SharedCurves:
 
 @dataclass(frozen=True)
 class OwnCurves:
-    """A batch of people of one group, each a cell. It has one part, and the same four sums."""
+    """A batch of people of one group, each a cell. It has one part, and the same sums."""
 
     parts: list[Part]
     layout: Layout
@@ -180,7 +200,7 @@ class OwnCurves:
         answers = np.pad(self.answers, ((0, 0), (0, 1)))
         return answers[:, item] == np.arange(len(item)) - self.layout.first_category[item]
 
-    def log_joint(self, log_p: Floats) -> list[Floats]:
+    def log_joint(self, log_p: Floats, precision: type) -> list[Floats]:
         return [(self.chosen[:, None].astype(float) @ log_p)[:, 0].T]
 
     def counts(self, posteriors: list[Floats]) -> Floats:
@@ -188,6 +208,10 @@ class OwnCurves:
 
     def mean_scores(self, scores: list[Floats], posteriors: list[Floats]) -> list[Floats]:
         return [np.vecdot(self._scores_of_answers(scores), posteriors[0].T[:, None]).T]
+
+    def cross_product(self, scores: list[Floats], posteriors: list[Floats]) -> Floats:
+        means = (self.mean_scores(scores, posteriors)[0] * np.sqrt(self.weights[0])).T
+        return means[:, :, None] * means[:, None]
 
     def missing_information(
         self, scores: list[Floats], posteriors: list[Floats], theta: Floats

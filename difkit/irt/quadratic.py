@@ -15,7 +15,7 @@ def sequential_z(difference: Floats, covariance: Floats, tested: Flags) -> tuple
     """
     both = tested[..., None] & tested[..., None, :]
     root = _cholesky(np.where(both, covariance, np.eye(tested.shape[-1])))
-    z = np.where(tested, difference, 0)
+    z = np.where(tested, difference, 0.0)
     for k in range(z.shape[-1]):
         z[..., k] = (z[..., k] - np.vecdot(root[..., k, :k], z[..., :k])) / root[..., k, k]
     return z, z * np.einsum("...kk->...k", root)

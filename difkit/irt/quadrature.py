@@ -5,19 +5,24 @@ group is covered as well as a narrow one. For smooth, bell-shaped integrands equ
 astonishingly exact: the relative error is about 2 exp(-2 (pi * width / spacing)^2).
 """
 
+from functools import cache
+
 import numpy as np
 from scipy.special import expit
 
 from difkit.arrays import Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 
-REACH = 6.0  # SDs each side; the normal density leaves 2e-9 beyond
+REACH = 5.5  # SDs each side; the normal density leaves 4e-8 beyond
 FEWEST_NODES, MOST_NODES = 21, 601
 _PROBES = np.linspace(-3, 3, 9)
 
 
+@cache
 def standard_nodes(n_nodes: int) -> Floats:
-    return np.arange(n_nodes) * (2 * REACH / (n_nodes - 1)) - REACH
+    nodes = np.linspace(-REACH, REACH, n_nodes)
+    nodes.flags.writeable = False
+    return nodes
 
 
 def place_nodes(parameters: Floats, z: Floats) -> Floats:

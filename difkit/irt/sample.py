@@ -37,13 +37,13 @@ class Sample:
             cell = np.unique(np.column_stack([group, covariates]), axis=0, return_inverse=True)[1]
         self.n_rows = self.n_groups + covariates.shape[1]
         example, self.pattern_of_person = _distinct_patterns(layout, answers, cell)
-        self.answers, self.group = answers[example], group[example]
+        self.answers, self.group = answers.take(example, axis=0), group[example]
         self.covariates, self.cell = covariates[example], cell[example]
         self.weights = np.bincount(self.pattern_of_person, self.person_weights)
         self.group_patterns = _runs(self.group)
         # The rows of the table that matter to each group.
         self.rows = [
-            np.array([g, *(self.n_groups + np.flatnonzero(self.covariates[patterns].any(axis=0)))])
+            np.array([g, *(self.n_groups + self.covariates[patterns].any(axis=0).nonzero()[0])])
             for g, patterns in enumerate(self.group_patterns)
         ]
         few_cells = not covariates.size or self.cell[-1] < len(group) / WORTH_SHARING
@@ -52,6 +52,9 @@ class Sample:
             isinstance(batch, SharedCurves) and all(cell.complete_2pl for cell in batch.cells)
             for batch in self.batches
         )
+        # Only with many more patterns than parameters is the cross-product a fair information.
+        fewest = min(patterns.stop - patterns.start for patterns in self.group_patterns)
+        self.is_plentiful = not self.cheap_information and fewest > 5 * layout.n_parameters
 
     @cached_property
     def category_counts(self) -> Floats:
@@ -104,7 +107,9 @@ def _distinct_patterns(layout: Layout, answers: Ints, cell: Ints) -> tuple[Ints,
         key = (answers + 1) @ (place / base) + cell * place[-1]
     else:
         key = cell * len(cell) + np.arange(len(cell))  # long tests hardly repeat a pattern
-    _, example, pattern = np.unique(key, return_index=True, return_inverse=True)
+    distinct, pattern = np.unique(key, return_inverse=True)
+    example = np.empty(len(distinct), dtype=int)
+    example[pattern] = np.arange(len(key))
     return example, pattern
 
 

@@ -31,30 +31,39 @@ def classical_start(sample: Sample, guessing: float) -> Floats:
     correlation = loading / (density @ (item[:, None] == np.arange(layout.n_items)))
     correlation = correlation.clip(-0.85, 0.85)
     slope = 1.7 * correlation / np.sqrt(1 - correlation**2)
+    # Newton's method recovers sooner from slopes that are too flat than too steep or too noisy,
+    # so they are pulled toward what all groups say, and flattened a little.
+    people = counts.sum(axis=2) + 1
+    level = np.abs(slope).mean(axis=1, keepdims=True) + 0.01
+    typical = (slope / level * people).sum(axis=0) / people.sum(axis=0)
+    trust = people / (people + 300)
+    slope = 0.9 * (trust * slope + (1 - trust) * level * (0.8 * typical + 0.2 * np.sign(typical)))
     table = np.zeros((sample.n_groups, layout.n_parameters))
     table[:, layout.slopes], table[:, layout.guessing] = slope, guessing
-    table[:, layout.intercepts] = logit(share) * np.sqrt(1 + 0.3 * slope[:, item] ** 2)
+    table[:, layout.intercepts] = logit(share) * np.sqrt(1 + 0.36 * slope[:, item] ** 2)
     return table
 
 
 def _one_factor_loadings(sample: Sample) -> Floats:
     """Each item's covariance with the trait in each group, by principal axis factoring."""
-    n_items = sample.layout.n_items
+    n_items, counts = sample.layout.n_items, sample.category_counts
+    means = counts @ np.arange(counts.shape[2]) / (counts.sum(axis=2) + 1e-9)
     covariance = np.empty((sample.n_groups, n_items, n_items))
     for group, patterns in enumerate(sample.group_patterns):
         every = 1 + (patterns.stop - patterns.start) // MOST_PATTERNS
         answers, weights = sample.answers[patterns][::every].T, sample.weights[patterns][::every]
-        seen = (answers != MISSING).astype(float)
-        pairs = (seen * weights) @ seen.T + 1
-        deviations = (answers - ((answers * seen) @ weights / pairs.diagonal())[:, None]) * seen
+        seen = answers != MISSING
+        deviations = (answers - means[group, :, None]) * seen
+        pairs = weights.sum() if seen.all() else (seen * weights) @ seen.T + 1
         covariance[group] = (deviations * weights) @ deviations.T / pairs
     covariance *= 1 - np.eye(n_items)
-    direction = np.linalg.eigh(covariance.sum(axis=0))[1][:, -1]
-    direction *= np.copysign(1, direction.sum())  # the trait rises with most items
+    pooled = covariance.sum(axis=0)
+    direction = pooled @ np.where(pooled[np.vecdot(pooled, pooled).argmax()] < 0, -1, 1) + 1e-9
+    direction /= np.copysign(np.sqrt(direction @ direction), direction.sum())  # most slopes rise
     strength = np.sqrt(np.maximum(covariance @ direction @ direction, 0.01))
     loading = strength[:, None] * direction
     for _ in range(2):
-        explained = (covariance @ loading[..., None])[..., 0] + loading**3
+        explained = (covariance @ loading[..., None])[..., 0] + loading * loading**2
         loading = (loading + explained / np.vecdot(loading, loading)[:, None]) / 2
     return loading
 

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from difkit.arrays import Flags, Floats, Ints
-from difkit.irt.estimation import Estimate, Point, maximise
+from difkit.irt.estimation import Estimate, maximise
 from difkit.irt.groups import equal_items, group_labels, group_model
 from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
 from difkit.irt.linking import rescale
-from difkit.irt.model import FIXED
+from difkit.irt.model import FIXED, Model
 from difkit.irt.priors import NormalPrior
 from difkit.irt.sample import Sample
 from difkit.irt.start import classical_start, linked_start, pooled_start
@@ -90,6 +90,13 @@ class Calibration:
         """Every group fitted on its own scale. This assumes nothing about DIF."""
         return self.fit(self.equal([]))
 
+    def refuse_survey(self, method: str) -> None:
+        if self.is_survey:
+            raise ValueError(
+                f"{method}: this assumes independent, equally weighted people, but the data have "
+                "weights or clusters. dk.wald and the default anchor strategy allow for them."
+            )
+
     def equal(self, items: Ints | list[int]) -> Flags:
         """The constraint that these items are the same in all groups."""
         return equal_items(self.layout, np.asarray(items, dtype=int))
@@ -102,32 +109,34 @@ class Calibration:
         equal: Flags,
         near: Estimate | None = None,
         *,
-        fixed_traits: bool = False,
+        traits: Floats | None = None,
         covariance: bool = True,
     ) -> Estimate:
         """Fit the model in which the `equal` parameters are the reference group's.
 
-        `near` is a similar fit to start from; `fixed_traits` keeps its latent means and SDs.
+        `near` is a similar fit to start from. `traits` fixes each group's mean and log SD.
         """
-        labels = self.labels(equal)
-        if fixed_traits:
-            labels[:, MEAN:] = FIXED
-        if near is not None:
-            start = self._finite(near)
-        else:
-            separate = self.__dict__.get(
-                "separate"
-            )  # use it if it is there, but do not wait for it
-            start = self._finite(separate) if separate else self.classical
-            start = linked_start(self.layout, start, labels, self.answered)
-        start = pooled_start(self.layout, start, labels, self.answered)
-        model = group_model(self.sample, labels, start, self.prior)
-        known: Point | None = None
-        if near and near.point.likelihood.information and np.allclose(model.values, near.table, 0):
-            known = near.point
+        model = self.model(equal, near, traits)
+        known = None
+        if near and near.point.likelihood.kind == "observed":
+            known = near.point if np.abs(model.values - near.table).max() < 1e-12 else None
         return maximise(model, known, covariance=covariance)
 
-    def _finite(self, estimate: Estimate) -> Floats:
+    def model(self, equal: Flags, near: Estimate | None, traits: Floats | None = None) -> Model:
+        """The constraints of `fit`, with starting values."""
+        labels = self.labels(equal)
+        source = near or self.__dict__.get("separate")  # use it if it is there, but do not wait
+        start = self.finite_table(source) if source else self.classical
+        if traits is not None:
+            labels[:, MEAN:] = FIXED
+            start = rescale(self.layout, start, traits[:, MEAN], traits[:, LOG_SD])
+            start[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+        elif near is None:
+            start = linked_start(self.layout, start, labels, self.answered)
+        start = pooled_start(self.layout, start, labels, self.answered)
+        return group_model(self.sample, labels, start, self.prior)
+
+    def finite_table(self, estimate: Estimate) -> Floats:
         """An estimate's table, with fresh starting values for the items that have no estimate."""
         if not estimate.unbounded.any():
             return estimate.table

@@ -27,6 +27,7 @@ def item_gaps(fit: IRTFit, contrasts: Floats, n_nodes: int) -> tuple[Floats, Flo
 def signed_difference(fit: IRTFit, contrasts: Floats) -> Floats:
     """The expected score difference, as (items, comparisons)."""
     gaps, weights = item_gaps(fit, contrasts, fit.estimate.point.n_nodes)
+    gaps[:, fit.anchor_positions] = np.nan  # zero by assumption, not by estimate
     return (gaps @ weights).T
 
 

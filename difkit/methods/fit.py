@@ -1,26 +1,26 @@
 """Fit an IRT model to one or more groups, and show its estimates with their names."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from difkit.arrays import Flags, Floats, Ints
+from difkit.arrays import Floats, Ints
 from difkit.irt.covariance import Covariance
 from difkit.irt.estimation import Estimate
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.likelihood import eap_scores
 from difkit.methods.calibration import Calibration, ModelChoice, Priors
 from difkit.methods.model_choice import calibrate
-from difkit.methods.standard_errors import choose_estimator, covariance_of
+from difkit.methods.standard_errors import choose_estimator, covariance_of, default_estimator
 from difkit.methods.trouble import Trouble, find_trouble
 from difkit.responses import Responses
 from difkit.results import Parameters
+from difkit.results.display import html_block
 
 if TYPE_CHECKING:
     import altair as alt
@@ -181,7 +181,7 @@ class IRTFit:
         """Each person's EAP score `theta` and its posterior SD `se`, under their group's model."""
         point, data = self.estimate.point, self.data
         theta, se = eap_scores(self.calibration.sample, point.table, point.n_nodes)
-        lost: Flags = self.trouble.unknown[data.membership, MEAN]
+        lost = self.trouble.unlinked[data.membership]
         theta[lost] = se[lost] = np.nan
         group = pd.Categorical.from_codes(data.membership, pd.Index(data.groups))
         return pd.DataFrame({"group": group, "theta": theta, "se": se}, index=data.index)
@@ -226,8 +226,16 @@ class IRTFit:
         return "\n".join([*self.describe(), str(self.groups.round(3)), str(self.items.round(3))])
 
     def _repr_html_(self) -> str:
-        lines = "<br>".join(escape(line) for line in self.describe())
-        tables = (
-            t.round(3).to_html(border=0, na_rep="", max_rows=200) for t in (self.groups, self.items)
-        )
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{lines}</p>{"".join(tables)}</div>'
+        return html_block(self.describe(), self.groups.round(3), self.items.round(3))
+
+
+def two_stage_fit(calibration: Calibration, all_equal: Estimate | None = None) -> IRTFit:
+    """Every item free, on the scale of the model in which all items are equal."""
+    everything = np.arange(calibration.layout.n_items)
+    calibration.require_link(everything)
+    first = all_equal or calibration.fit(calibration.equal(everything))
+    second = calibration.fit(calibration.equal([]), first, traits=first.table[:, MEAN:])
+    unbounded = second.unbounded.copy()
+    unbounded[:, MEAN:] = first.unbounded[:, MEAN:]
+    second = replace(second, converged=first.converged and second.converged, unbounded=unbounded)
+    return IRTFit(calibration, second, everything[:0], default_estimator(calibration))

@@ -61,18 +61,12 @@ class LatentResult(DIFResult):
                     False
                 )
         shared = np.setdiff1d(np.arange(layout.n_items), layout.item[~equal.all(axis=0)])
-        if len(calibration.unlinked(np.flatnonzero(self._equal_somewhere(equal)))):
+        if not equal[:, layout.intercepts].any(axis=1).all():
             raise ValueError(
                 "No item is left to link the groups once the flagged ones are freed, so DIF cannot "
                 "be told from impact. Test again with anchors that you trust."
             )
         return replace(self.fit, estimate=calibration.fit(equal), anchor_positions=shared)
-
-    def _equal_somewhere(self, equal: Flags) -> Flags:
-        layout = self.fit.calibration.layout
-        return equal[1:, layout.intercepts[layout.intercept_step == 1]].any(axis=0)[
-            np.argsort(layout.item[layout.intercepts[layout.intercept_step == 1]])
-        ]
 
     def _free_roles(self, item: int) -> dict[int, Flags]:
         """For each kind of parameter, the focal groups in which this item's is freed."""

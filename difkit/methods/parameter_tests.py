@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import fdtrc
 
 from difkit.arrays import Flags, Floats, Texts
-from difkit.irt.layout import GUESSING
+from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE, Family
 from difkit.irt.quadratic import sequential_z
 from difkit.methods.contrasts import Contrasts
 from difkit.methods.effects import largest, signed_difference
 from difkit.methods.fit import IRTFit
 from difkit.methods.latent_result import CONDITIONAL_TESTS
-from difkit.methods.trouble import NOT_DEFINITE
+from difkit.methods.trouble import NO_PARAMETER, NOT_DEFINITE
 from difkit.responses import Responses
 from difkit.results import Tests
 
@@ -38,8 +38,7 @@ def explain_gaps(fit: IRTFit, contrasts: Contrasts) -> Gaps:
         by_comparison[item] = [_joined(reasons[row != 0, item]) for row in contrasts.matrix]
     no_omnibus = (troubled & ~fit.trouble.unseen).any(axis=0)
     no_omnibus |= (by_comparison != "").all(axis=1)
-    if fit.converged:
-        omnibus[fit.anchor_positions] = by_comparison[fit.anchor_positions] = "anchor"
+    omnibus[fit.anchor_positions] = by_comparison[fit.anchor_positions] = "anchor"
     no_omnibus[fit.anchor_positions] = True
     return Gaps(omnibus, by_comparison, no_omnibus)
 
@@ -48,57 +47,82 @@ def _joined(reasons: Texts) -> str:
     return "; ".join(dict.fromkeys(reason for reason in reasons if reason))
 
 
-def wald_tests(fit: IRTFit, contrasts: Contrasts) -> tuple[Tests, dict[str, Tests]]:
-    """The omnibus test of each item, and for each comparison the total and conditional tests."""
+def wald_tests(
+    fit: IRTFit, contrasts: Contrasts, *, difficulties: bool = False
+) -> tuple[Tests, dict[str, Tests]]:
+    """The omnibus test of each item, and for each comparison the total and conditional tests.
+
+    With `difficulties`, as in Lord's test, these are compared in place of the intercepts.
+    """
     layout, gaps = fit.calibration.layout, explain_gaps(fit, contrasts)
     kinds = [k for k, role in CONDITIONAL_TESTS.items() if role != GUESSING or len(layout.guessing)]
-    statistic, df, effect = np.zeros((3, len(kinds), *gaps.by_comparison.shape))
+    statistic, df, shift = np.zeros((3, *gaps.by_comparison.shape, len(kinds)))
     joint_statistic, joint_df = np.zeros((2, layout.n_items))
-
     for family, covariance in zip(layout.item_families, fit.item_covariances, strict=False):
-        items, roles = family.items, np.array(family.roles)
-        order = np.argsort(roles != GUESSING, kind="stable")  # guessing, slope, intercepts
-        covariance = covariance[:, :, order][..., order]
-        values = fit.estimate.table[:, family.positions[:, order]].swapaxes(0, 1)
-        slots = fit.estimate.model.slots[:, family.positions[:, order]].swapaxes(0, 1)
-        usable = (fit.trouble.reasons[:, items] == "").T
+        items, estimates = family.items, _ItemEstimates(fit, family, covariance)
+        if difficulties:
+            estimates.divide_intercepts_by_slopes()
+        in_kind = np.equal.outer(estimates.roles, [CONDITIONAL_TESTS[k] for k in kinds]) * 1.0
+        z, conditional, tested = estimates.each(contrasts.matrix)
+        statistic[items], df[items] = z**2 @ in_kind, tested @ in_kind
+        shift[items] = conditional @ in_kind / np.where(df[items], df[items], np.nan)
+        if len(contrasts.matrix) > 1:  # a single comparison is the omnibus test already
+            z, tested = estimates.together(contrasts.joint)
+        joint_statistic[items], joint_df[items] = (z**2).sum(axis=(1, 2)), tested.sum(axis=(1, 2))
+    joint_df[gaps.no_omnibus] = df[gaps.by_comparison != ""] = 0
 
-        def testable(matrix: Floats, slots: Floats = slots, usable: Flags = usable) -> Flags:
-            """(items, comparisons, parameters): free to differ, and estimated in all its groups."""
-            involved = matrix != 0
-            first = slots[:, involved.argmax(axis=1), None]
-            differs = ((slots[:, None] != first) & involved[..., None]).any(axis=2)
-            return differs & ~(~usable @ involved.T)[..., None]
-
-        matrix, tested = contrasts.matrix, testable(contrasts.matrix)
-        by_group = (matrix @ covariance.reshape(*values.shape[:2], -1)).reshape(
-            len(items), len(matrix), len(order), -1, len(order)
-        )
-        z, shift = sequential_z(
-            matrix @ values, np.vecdot(by_group.mT, matrix[:, None, None]), tested
-        )
-        for k, kind in enumerate(kinds):
-            part = roles[order] == CONDITIONAL_TESTS[kind]
-            statistic[k, items], df[k, items] = z**2 @ part, tested @ part.astype(float)
-            effect[k, items] = shift @ part / max(part.sum(), 1)
-
-        matrix, tested = np.kron(contrasts.joint, np.eye(len(order))), testable(contrasts.joint)
-        covariance = matrix @ covariance.reshape(len(items), matrix.shape[1], -1) @ matrix.T
-        tested = tested.reshape(len(items), -1)
-        z, _ = sequential_z(values.reshape(len(items), -1) @ matrix.T, covariance, tested)
-        joint_statistic[items], joint_df[items] = np.vecdot(z, z), tested.sum(axis=1)
-
-    joint_df[gaps.no_omnibus] = 0
-    difference = np.where(
-        gaps.by_comparison == "anchor", np.nan, signed_difference(fit, contrasts.matrix)
-    )
+    difference, notes = signed_difference(fit, contrasts.matrix), gaps.by_comparison
     each, together = _cluster_df(fit.data, contrasts)
-    notes = gaps.by_comparison
-    tests = {"total": _tests(statistic.sum(axis=0), df.sum(axis=0), difference, notes, each)}
+    tests = {"total": _tests(statistic.sum(axis=2), df.sum(axis=2), difference, notes, each)}
     for k, kind in enumerate(kinds):
-        shift = np.where(df[k] > 0, effect[k], np.nan)
-        tests[kind] = _tests(statistic[k], df[k], shift, notes, each)
+        tests[kind] = _tests(statistic[..., k], df[..., k], shift[..., k], notes, each)
     return _tests(joint_statistic, joint_df, largest(difference), gaps.omnibus, together), tests
+
+
+class _ItemEstimates:
+    """One family's estimates as (items, groups, parameters): guessing, slope, then intercepts."""
+
+    def __init__(self, fit: IRTFit, family: Family, covariance: Floats) -> None:
+        order = sorted(range(len(family.roles)), key=lambda k: family.roles[k] != GUESSING)
+        columns = family.positions[:, order]
+        self.roles = np.array(family.roles)[order]
+        self.values = fit.estimate.table[:, columns].swapaxes(0, 1)
+        self.slots = fit.estimate.model.slots[:, columns].swapaxes(0, 1)
+        self.covariance = covariance.take(order, axis=2).take(order, axis=4)
+        self.troubled = (fit.trouble.reasons[:, family.items] != "").T
+
+    def divide_intercepts_by_slopes(self) -> None:
+        """Turn intercepts into minus the difficulties, and their covariance by the delta method."""
+        slope, steps = self.roles.tolist().index(SLOPE), np.flatnonzero(self.roles == INTERCEPT)
+        slopes = np.where(self.troubled, 1, self.values[..., slope])[..., None]
+        self.values[..., steps] /= slopes
+        jacobian = np.tile(np.eye(len(self.roles)), (*self.troubled.shape, 1, 1))
+        jacobian[..., steps, steps] = 1 / slopes
+        jacobian[..., steps, slope] = -self.values[..., steps] / slopes
+        by_groups = self.covariance.transpose(0, 1, 3, 2, 4)
+        self.covariance = (jacobian[:, :, None] @ by_groups @ jacobian[:, None].mT).swapaxes(2, 3)
+
+    def testable(self, matrix: Floats) -> Flags:
+        """(items, comparisons, parameters): free to differ, and estimated in all groups compared."""
+        differs = self.slots[:, matrix.argmax(axis=1)] != self.slots[:, matrix.argmin(axis=1)]
+        return differs & ~(self.troubled @ (matrix != 0).T)[..., None]
+
+    def each(self, matrix: Floats) -> tuple[Floats, Floats, Flags]:
+        """Each comparison on its own: z, the conditional differences, and which are tested."""
+        n_items, n_groups, size = self.values.shape
+        half = matrix @ self.covariance.reshape(n_items, n_groups, -1)
+        half = half.reshape(n_items, len(matrix), size, n_groups, size)
+        covariance, tested = np.vecdot(half.mT, matrix[:, None, None]), self.testable(matrix)
+        return *sequential_z(matrix @ self.values, covariance, tested), tested
+
+    def together(self, matrix: Floats) -> tuple[Floats, Flags]:
+        """All comparisons at once, with the covariances between them."""
+        n_items, tested = len(self.values), self.testable(matrix)
+        wide = np.kron(matrix, np.eye(len(self.roles)))
+        covariance = wide @ self.covariance.reshape(n_items, wide.shape[1], -1) @ wide.T
+        difference = (matrix @ self.values).reshape(n_items, -1)
+        z, _ = sequential_z(difference, covariance, tested.reshape(n_items, -1))
+        return z.reshape(tested.shape), tested
 
 
 def _cluster_df(data: Responses, contrasts: Contrasts) -> tuple[Floats | None, Floats | None]:
@@ -116,7 +140,7 @@ def _tests(
     statistic: Floats, df: Floats, effect: Floats, notes: Texts, clusters: Floats | None
 ) -> Tests:
     notes = notes.copy()
-    notes[(df == 0) & (notes == "")] = "the model has no such parameter to differ"
+    notes[(df == 0) & (notes == "")] = NO_PARAMETER
     notes[(df > 0) & np.isnan(statistic)] = NOT_DEFINITE
     if clusters is None:
         return Tests.chi_square(statistic, df, effect, notes)

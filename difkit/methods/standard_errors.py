@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.irt.covariance import Covariance, cross_product, from_information, sandwich
+from difkit.irt.covariance import Covariance, from_information, sandwich
 from difkit.irt.em import supplemented_em
 from difkit.irt.estimation import Estimate
 from difkit.irt.expected import expected_information
@@ -31,6 +31,10 @@ def choose_estimator(calibration: Calibration, se: str) -> str:
     return "sandwich"
 
 
+def default_estimator(calibration: Calibration) -> str:
+    return "sandwich" if calibration.is_survey else "observed"
+
+
 def covariance_of(
     calibration: Calibration, estimate: Estimate, se: str, seed: int
 ) -> Covariance | None:
@@ -42,9 +46,7 @@ def covariance_of(
             case "sandwich":
                 return sandwich(estimate, estimate.inverse, calibration.data.cluster)
             case "cross_product":
-                return from_information(
-                    estimate, cross_product(estimate, calibration.sample.weights)
-                )
+                return from_information(estimate, estimate.by_cross_product.information or [])
             case "expected":
                 return from_information(estimate, expected_information(estimate, seed))
             case "sem":

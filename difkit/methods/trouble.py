@@ -11,6 +11,7 @@ from difkit.methods.calibration import Calibration
 
 FLAT = 100.0**2  # with a larger variance, the likelihood says nothing about a parameter
 NOT_CONVERGED = "the fit did not converge; try a simpler model, more anchors or larger groups"
+NO_PARAMETER = "the model has no such parameter to differ"
 NOT_DEFINITE = "the covariance matrix is not positive definite; try a simpler model or another se"
 
 
@@ -21,6 +22,11 @@ class Trouble:
     unseen: Flags  # (groups, items): nobody answered
     infinite: Flags  # (groups, items): the item's own estimate is infinite
     no_curve: Flags  # (groups, items): not even the item's curve is known
+
+    @property
+    def unlinked(self) -> Flags:
+        """(groups,): nothing is known on the reference group's scale."""
+        return self.unknown[:, MEAN]
 
 
 def find_trouble(calibration: Calibration, estimate: Estimate, variances: Floats) -> Trouble:

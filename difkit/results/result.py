@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from html import escape
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,9 +11,18 @@ from scipy.special import chdtrc
 
 from difkit.arrays import Floats, Texts
 from difkit.results.adjustment import ADJUSTMENTS, adjust_p, check_decision_rule
+from difkit.results.display import html_block
 
 if TYPE_CHECKING:
     import altair as alt
+
+COLUMNS = ("statistic", "df", "p", "p_adjusted", "flagged", "effect", "note")
+
+
+@lru_cache(maxsize=16)
+def _labels(names: tuple[str, ...], name: str | None = None) -> pd.Index:
+    """Making an index of strings takes pandas longer than some whole methods take."""
+    return pd.Index(names, name=name)
 
 
 @dataclass(frozen=True)
@@ -83,17 +91,13 @@ class DIFResult:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row per item. `flagged` is NA for anchors and for items that could not be tested."""
-        index = pd.Index(self.items, name="item")
-        return pd.DataFrame(self._columns(self.omnibus), index=index, copy=False)
+        return self._frame(self.omnibus, _labels(self.items, "item").copy())
 
     @cached_property
     def contrasts(self) -> pd.DataFrame:
         """A row per item, comparison and kind of test. Each kind is adjusted as one family."""
         index = pd.MultiIndex.from_product([self.items, self.comparisons], names=["item", "group"])
-        kinds = {
-            kind: pd.DataFrame(self._columns(tests), index=index)
-            for kind, tests in self.by_comparison.items()
-        }
+        kinds = {kind: self._frame(tests, index) for kind, tests in self.by_comparison.items()}
         stacked = pd.concat(kinds, names=["test"]).reorder_levels(["item", "group", "test"])
         return stacked.iloc[np.arange(len(stacked)).reshape(len(kinds), -1).T.ravel()]
 
@@ -148,17 +152,20 @@ class DIFResult:
             lines.append(f"Anchors, assumed free of DIF: {', '.join(self.anchors)}.")
         return [*lines, *self.notes]
 
-    def _columns(self, tests: Tests) -> dict[str, Any]:
+    def _frame(self, tests: Tests, index: pd.Index) -> pd.DataFrame:
         p_adjusted = adjust_p(tests.p, self.adjust).flatten()
-        return {
-            "statistic": tests.statistic.flatten(),
-            "df": tests.df.flatten(),
-            "p": tests.p.flatten(),
-            "p_adjusted": p_adjusted,
-            "flagged": pd.arrays.BooleanArray(p_adjusted < self.alpha, np.isnan(p_adjusted)),
-            "effect": tests.effect.flatten(),
-            "note": tests.note.flatten(),
-        }
+        columns = (
+            tests.statistic.flatten(),
+            tests.df.flatten(),
+            tests.p.flatten(),
+            p_adjusted,
+            pd.arrays.BooleanArray(p_adjusted < self.alpha, np.isnan(p_adjusted)),
+            tests.effect.flatten(),
+            tests.note.flatten(),
+        )
+        frame = pd.DataFrame(dict(enumerate(columns)), index=index, copy=False)
+        frame.columns = _labels(COLUMNS).copy()
+        return frame
 
     def readable_table(self) -> pd.DataFrame:
         """`.table` as rounded text, for display."""
@@ -185,10 +192,4 @@ class DIFResult:
         return "\n".join([self.method, *self.describe(), self.readable_table().to_string()])
 
     def _repr_html_(self) -> str:
-        lines = "<br>".join(escape(line) for line in self.describe())
-        table = self.readable_table().to_html(border=0)
-        # The classes keep MathJax from reading a $ in a user's names as mathematics.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{escape(self.method)}</b><br>{lines}</p>{table}</div>"
-        )
+        return html_block(self.describe(), self.readable_table(), title=self.method)

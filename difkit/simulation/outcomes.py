@@ -27,7 +27,7 @@ def score_result(result: DIFResult, design: Design, truth: Items, alpha: float) 
     outcomes: Outcomes = {}
 
     def add_rates(suffix: str, p: Floats, clean: Flags, affected: Flags) -> None:
-        flagged, tested = p.T < alpha, ~np.isnan(p.T)
+        flagged, tested = alpha > p.T, ~np.isnan(p.T)
         outcomes["type_1_error" + suffix] = _share(flagged, clean.T & tested)
         outcomes["power" + suffix] = _share(flagged, affected.T & studied & (tested | anchor))
 

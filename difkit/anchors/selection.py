@@ -1,0 +1,178 @@
+"""`select_anchors`: rank the items by a strategy, and take the best."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from difkit.anchors import refitting
+from difkit.anchors.ranking import Ranking
+from difkit.anchors.single_anchor import CRITERIA, rank_by_single_anchors
+from difkit.anchors.sparse import rank_by_sparse_link
+from difkit.arrays import Ints
+from difkit.methods.calibration import Calibration, ModelChoice, Priors
+from difkit.methods.model_choice import calibrate_groups
+from difkit.responses import Responses
+from difkit.results.display import html_block
+
+if TYPE_CHECKING:
+    import altair as alt
+
+STRATEGIES: dict[str, Callable[[Calibration, int], Ranking]] = {
+    "sparse": rank_by_sparse_link,
+    "rank": refitting.rank_by_all_others,
+    "purify": refitting.rank_by_purification,
+    "rank_then_purify": refitting.rank_then_purify,
+    "wald2": refitting.rank_by_wald2,
+    **{name: partial(rank_by_single_anchors, criterion=name) for name in CRITERIA},
+}
+DEFAULT_STRATEGY = "sparse"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anchors(Sequence[str]):
+    """The chosen items' names. `.table` and `.plot()` show the ranking behind them."""
+
+    names: tuple[str, ...]
+    items: tuple[str, ...]
+    order: Ints  # all items, best first
+    ranking: Ranking
+    strategy: str
+    notes: tuple[str, ...]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.names[index]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per item, best first. A low criterion speaks for an item."""
+        index = pd.Index([self.items[j] for j in self.order], name="item")
+        columns = {
+            "criterion": self.ranking.criterion[self.order],
+            "rank": np.arange(1, len(index) + 1),
+            "anchor": index.isin(self.names),
+        }
+        return pd.DataFrame(columns, index=index)
+
+    def plot(self) -> "alt.TopLevelMixin":
+        """Chart each item's criterion, with the anchors marked."""
+        from difkit import charts
+
+        title = f"Anchors by the {self.strategy!r} strategy"
+        return charts.anchor_ranking(self.table, self.ranking.criterion_name, title)
+
+    def describe(self) -> list[str]:
+        chosen = f"Anchors by the {self.strategy!r} strategy: {', '.join(self.names)}."
+        return [chosen, f"Criterion (low is good): {self.ranking.criterion_name}.", *self.notes]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.describe())
+
+    def _repr_html_(self) -> str:
+        return html_block(self.describe(), self.table.round(3))
+
+
+def select_anchors(
+    data: Responses,
+    n: int | None = None,
+    strategy: str = DEFAULT_STRATEGY,
+    model: ModelChoice = None,
+    *,
+    length: str = "constant",
+    options: int = 4,
+    priors: Priors = None,
+) -> Anchors:
+    """Choose the items that look most free of DIF.
+
+    n: how many; by default a fifth of the items, but four if the test has eight or more. "purify"
+        and a forward length decide for themselves unless `n` is given.
+    strategy: "sparse" (the link on which most items agree), "rank" (all others as anchors),
+        "purify", "rank_then_purify", "wald2", or a criterion over single anchors:
+        "mean_statistic", "mean_p", "statistic_threshold", "p_threshold", "significant_count".
+    length: "constant" or, for the criteria over single anchors, "forward".
+
+    >>> import difkit as dk
+    >>> anchors = dk.select_anchors(dk.designs.harpole(dif_size=0.7).sample(seed=1), n=4)
+    >>> len(anchors), "item01" in anchors
+    (4, False)
+    """
+    calibration = calibrate_groups(data, model, options, priors)
+    return choose_anchors(calibration, n, strategy.lower().replace("-", "_"), length)
+
+
+def choose_anchors(
+    calibration: Calibration,
+    n: int | None = None,
+    strategy: str = DEFAULT_STRATEGY,
+    length: str = "constant",
+) -> Anchors:
+    items = calibration.data.items
+    if strategy not in STRATEGIES:
+        raise ValueError(f"strategy={strategy!r} is unknown. Choose from {', '.join(STRATEGIES)}.")
+    if length != "constant" and (length != "forward" or strategy not in CRITERIA):
+        raise ValueError(f"length must be 'constant', or 'forward' with {', '.join(CRITERIA)}.")
+    if n is not None and not (isinstance(n, int | np.integer) and 0 < n < len(items)):
+        raise ValueError(f"n={n!r} must be a whole number from 1 to {len(items) - 1}.")
+    calibration.require_link(np.arange(len(items)))
+    wanted = n or max(round(len(items) / 5), min(4, (len(items) + 1) // 2))
+    if length == "forward":
+        ranking = rank_by_single_anchors(calibration, wanted, strategy, forward=True)
+    else:
+        ranking = STRATEGIES[strategy](calibration, wanted)
+    judged = ~np.isnan(ranking.criterion)
+    if not judged.any():
+        raise ValueError(
+            "Anchors cannot be selected, because no item has a finite estimate in every group. "
+            "Name anchors, try model='rasch', or leave out very small groups."
+        )
+
+    # Names settle ties, so that the order of the columns never matters.
+    tie_break = ranking.criterion if ranking.tie_break is None else ranking.tie_break
+    passed_over = ~judged if ranking.anchors is None else ~ranking.anchors
+    order = np.lexsort(
+        [np.argsort(np.argsort(items)), tie_break.round(6), ranking.criterion.round(6), passed_over]
+    )
+    if n is None and ranking.anchors is not None:
+        wanted = min(int(ranking.anchors.sum()), len(items) - 1)
+    chosen, notes = order[: max(min(wanted, judged.sum()), 1)].tolist(), [ranking.note]
+    # Where groups saw different items, each group needs its share of the anchors.
+    for item in order[len(chosen) :]:
+        short = calibration.varies[:, chosen].sum(axis=1) < min(wanted, len(chosen), 4)
+        short[calibration.unlinked(np.array(chosen))] = True
+        if not short.any() or len(chosen) == len(items) - 1:
+            break
+        varies = calibration.varies[:, item]
+        if varies[short].any() and varies.sum() > 1:
+            chosen.append(item)
+            notes.append("Items were added for groups that answered few of the best ones.")
+    names = tuple(items[j] for j in sorted(chosen))
+    notes = [note for note in dict.fromkeys([*calibration.notes, *notes]) if note]
+    return Anchors(names, items, order, ranking, strategy, tuple(notes))
+
+
+def means_all_others(anchors: Iterable[str] | None) -> bool:
+    return isinstance(anchors, str) and anchors.replace("-", "_") == "all_others"
+
+
+def resolve_anchors(calibration: Calibration, anchors: Iterable[str] | None) -> Ints:
+    """The positions of a method's anchors: those named, once checked, or else selected ones."""
+    data = calibration.data
+    if anchors is None:
+        anchors = choose_anchors(calibration)
+        calibration.notes.append(
+            "The anchors were selected as the items that best fit the link on which most agree."
+        )
+    positions = data.positions(anchors, "anchor")
+    if len(positions) in (0, len(data.items)):
+        raise ValueError(
+            f"{len(positions)} of {len(data.items)} items are anchors, but a test needs at least "
+            "one anchor and one other item. Leave `anchors` out to have them selected."
+        )
+    calibration.require_link(positions)
+    return positions
