@@ -1,12 +1,15 @@
+from . import bayes as bayes
 from . import charts as charts
 from . import datasets as datasets
 from . import explore as explore
 from .anchors import check_anchors as check_anchors
 from .anchors import select_anchors as select_anchors
+from .bayes.mimic import bayesian_mimic as bayesian_mimic
 from .methods.fit import fit_irt as fit_irt
 from .methods.likelihood_ratio import lagrange as lagrange
 from .methods.likelihood_ratio import likelihood_ratio as likelihood_ratio
 from .methods.lord import lord as lord
+from .methods.mimic import mimic as mimic
 from .methods.wald import wald as wald
 from .methods.wald import wald2 as wald2
 from .reading import read as read

@@ -1,0 +1,95 @@
+"""Run a compiled Stan program, and leave no process, file or log line behind.
+
+cmdstanpy writes the input and reads the output. The processes are started here, because its own
+sampler keeps starting and running chains after an interrupt.
+"""
+
+import os
+import subprocess
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
+
+from difkit.bayes.compile import StanError, executable, stan_environment
+
+Values: TypeAlias = Mapping[str, Any]  # Stan variables by name
+REFRESH = 25  # iterations between two progress lines
+
+
+def run_cmdstan(
+    program: str,
+    data: Values,
+    method: Sequence[str],
+    inits: Sequence[Values],
+    seed: int,
+    *,
+    metric: Values | None = None,
+    iterations: int | None = None,
+    progress: str | None = None,
+) -> Any:
+    """Run a process for each of `inits`, all at once, and return cmdstanpy's fit.
+
+    `method` holds CmdStan's own arguments; with a `metric` they must end in those of HMC. An empty
+    init leaves the start to chance. `progress` labels a bar that counts to `iterations`.
+    """
+    start = [str(executable(program)), *method]
+    import cmdstanpy
+
+    with TemporaryDirectory(prefix="difkit-") as name:
+        folder, commands = Path(name), []
+        cmdstanpy.write_stan_json(str(folder / "data.json"), data)
+        if metric is not None:
+            cmdstanpy.write_stan_json(str(folder / "metric.json"), metric)
+            start.append("metric_file=metric.json")
+        for chain, init in enumerate(inits, start=1):
+            cmdstanpy.write_stan_json(str(folder / f"init{chain}.json"), init)
+            own = f"id={chain} init=init{chain}.json data file=data.json random seed={seed}"
+            output = f"output file=draws{chain}.csv refresh={REFRESH}"
+            commands.append([*start, *own.split(), *output.split()])
+        _run_together(commands, folder, iterations, progress)
+        with cmdstanpy.disable_logging():  # our own diagnostics say all that it would
+            fit = cmdstanpy.from_csv(
+                [str(folder / f"draws{chain + 1}.csv") for chain in range(len(inits))]
+            )
+            fit.draws()  # read now, while the files are there
+    return fit
+
+
+def _run_together(
+    commands: list[list[str]], folder: Path, iterations: int | None, progress: str | None
+) -> None:
+    from tqdm.auto import tqdm
+
+    last_words: deque[str] = deque(maxlen=12)
+    with ExitStack() as stack:
+        # All processes write to one pipe, which ends when the last of them does.
+        reading, writing = os.pipe()
+        lines = stack.enter_context(os.fdopen(reading, errors="replace"))
+        processes = []
+        with os.fdopen(writing, "w") as pipe:
+            for command in commands:
+                process = subprocess.Popen(
+                    command, cwd=folder, env=stan_environment(), stdout=pipe, stderr=pipe
+                )
+                stack.enter_context(process)
+                stack.callback(_stop, process)
+                processes.append(process)
+        hidden = None if progress else True  # None: shown in a terminal or a notebook
+        bar = stack.enter_context(
+            tqdm(total=iterations, desc=progress, leave=False, disable=hidden)
+        )
+        for line in lines:
+            if "Iteration:" in line and " 1 /" not in line:
+                bar.update(min(REFRESH, iterations - bar.n) if iterations else REFRESH)
+            elif line.strip():
+                last_words.append(line)
+        if any([process.wait() for process in processes]):  # noqa: C419
+            raise StanError(f"CmdStan stopped with an error:\n{''.join(last_words)}")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.wait()

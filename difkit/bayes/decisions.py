@@ -1,0 +1,64 @@
+"""From a posterior to a decision: tail probabilities, and intervals that agree with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from difkit.arrays import Floats
+
+FEW = 10  # draws beyond zero; a count below this says little about the size of the tail
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Posterior summaries of some effects, as arrays of one shape."""
+
+    mean: Floats
+    sd: Floats
+    p: Floats  # twice the smaller of P(effect < 0) and P(effect > 0)
+    low: Floats
+    high: Floats
+
+
+def summarise_normal(mean: Floats, sd: Floats, alpha: float) -> Summary:
+    """For a normal posterior the HPD interval has equal tails.
+
+    >>> summarise_normal(np.array([1.96]), np.array([1.0]), alpha=0.05).p.round(3)
+    array([0.05])
+    """
+    half = -ndtri(alpha / 2) * sd
+    return Summary(mean, sd, 2 * ndtr(-np.abs(mean) / sd), mean - half, mean + half)
+
+
+def summarise_draws(draws: Floats, alpha: float) -> Summary:
+    """The same from draws, (draws, effects).
+
+    The interval is the shortest that holds 1 - alpha of the draws: the HPD interval. Where zero is
+    so near its end that it would contradict p, it is the shortest one that does not.
+    """
+    n, mean, sd = len(draws), draws.mean(axis=0), draws.std(axis=0, ddof=1)
+    beyond = np.minimum((draws < 0).sum(axis=0), (draws > 0).sum(axis=0))
+    # Adjusting for many tests needs tails far smaller than one draw in n: a normal curve gives them.
+    far_tail = np.minimum(ndtr(-np.abs(mean) / sd), FEW / n)
+    p = 2 * np.where(beyond < FEW, np.maximum(far_tail, (beyond - 1) / n), beyond / n)
+
+    ordered, inside = np.sort(draws, axis=0), min(int(np.ceil((1 - alpha) * n)), n)
+    lows, highs = ordered[: n - inside + 1], ordered[inside - 1 :]
+    agrees = ((lows > 0) | (highs < 0)) == (p < alpha)
+    best = np.where(agrees | ~agrees.any(axis=0), highs - lows, np.inf).argmin(axis=0)
+    each = np.arange(draws.shape[1])
+    return Summary(mean, sd, p, lows[best, each], highs[best, each])
+
+
+def smallest_p(p: Floats, *, corrected: bool) -> Floats:
+    """The smallest along the last axis, passing over NaN; if `corrected`, by Sidak for their number.
+
+    >>> smallest_p(np.array([0.05, 0.4, np.nan]), corrected=True).round(4)
+    np.float64(0.0975)
+    """
+    smallest = np.fmin.reduce(p, axis=-1)
+    if not corrected:
+        return smallest
+    with np.errstate(divide="ignore"):  # the log of zero, where p is one
+        return -np.expm1(np.count_nonzero(~np.isnan(p), axis=-1) * np.log1p(-smallest))

@@ -1,0 +1,178 @@
+"""Draws from any program in stan/: NUTS with checks and retries, and Pathfinder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from difkit.arrays import Floats
+from difkit.bayes.cmdstan import Values, run_cmdstan
+from difkit.bayes.compile import require
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+LARGEST_R_HAT, FEWEST_BULK, FEWEST_TAIL = 1.01, 400, 200
+LARGEST_PARETO_K = 0.7
+STATISTICS = {  # CmdStan's names, and ArviZ's
+    "lp__": "lp",
+    "accept_stat__": "acceptance_rate",
+    "stepsize__": "step_size",
+    "treedepth__": "tree_depth",
+    "n_leapfrog__": "n_steps",
+    "divergent__": "diverging",
+    "energy__": "energy",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How long to sample. `draws` and `warmup` count for each chain."""
+
+    chains: int = 2
+    draws: int = 1000
+    warmup: int = 1000
+    retries: int = 2
+    seed: int = 0
+    progress: bool = True
+    target_accept: float = 0.8
+
+    def __post_init__(self) -> None:
+        for name, least in {"chains": 2, "draws": 10, "warmup": 1, "retries": 0, "seed": 0}.items():
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not least <= int(value) < 2**31:
+                raise ValueError(f"{name}={value!r} must be a whole number from {least} to 2**31.")
+
+    def longer(self) -> "Settings":
+        """For another try: longer adaptation, smaller steps and more draws."""
+        return replace(
+            self,
+            warmup=self.warmup + min(3 * self.warmup, 1000),
+            draws=2 * self.draws,
+            target_accept=1 - (1 - self.target_accept) / 3,
+        )
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """The worst of each check over the parameters. NaN where a check does not apply."""
+
+    r_hat: float = np.nan
+    ess_bulk: float = np.nan
+    ess_tail: float = np.nan
+    divergences: int = 0
+    pareto_k: float = np.nan
+    attempts: int = 1
+    problems: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class Draws:
+    values: Mapping[str, Floats]  # each (chains, draws, ...)
+    diagnostics: Diagnostics = Diagnostics()
+    statistics: Mapping[str, Floats] = field(default_factory=dict)  # the sampler's own
+
+    def datatree(
+        self, dims: Mapping[str, Sequence[str]], coords: Mapping[str, Sequence[str]]
+    ) -> "xr.DataTree":
+        """The variables named in `dims`, and the sampler's statistics, as ArviZ wants them."""
+        require("arviz")
+        from arviz_base import from_dict
+
+        groups = {"posterior": {name: self.values[name] for name in dims}}
+        if self.statistics:
+            groups["sample_stats"] = dict(self.statistics)
+        return from_dict(
+            groups,
+            sample_dims=["chain", "draw"],
+            dims={name: list(axes) for name, axes in dims.items()},
+            coords={name: list(labels) for name, labels in coords.items()},
+        )
+
+
+def nuts(
+    program: str,
+    data: Values,
+    settings: Settings,
+    *,
+    checked: Sequence[str] | None = None,
+    init: Callable[[np.random.Generator], Values] | None = None,
+    covariance: Floats | None = None,
+    label: str = "Sampling",
+) -> Draws:
+    """Sample until the `checked` variables (by default all) pass, or the retries are spent.
+
+    `init` draws a chain's start. With the `covariance` of the unconstrained parameters, warm-up
+    need only find a step size; the last of several retries learns the covariance afresh.
+    """
+    for attempt in range(settings.retries + 1):
+        rng = np.random.default_rng([settings.seed, attempt])
+        adapt = f"adapt delta={settings.target_accept}"
+        if covariance is not None and attempt < max(settings.retries, 2):
+            adapt += f" init_buffer=0 window=0 term_buffer={settings.warmup}"
+        hmc = "algorithm=hmc" + ("" if covariance is None else " metric=dense_e stepsize=0.4")
+        fit = run_cmdstan(
+            program,
+            data,
+            f"sample num_samples={settings.draws} num_warmup={settings.warmup} {adapt} {hmc}".split(),
+            [init(rng) if init else {} for _ in range(settings.chains)],
+            int(rng.integers(2**31)),
+            metric=None if covariance is None else {"inv_metric": covariance},
+            iterations=settings.chains * (settings.warmup + settings.draws),
+            progress=(label + ", again" * (attempt > 0)) if settings.progress else None,
+        )
+        values = {
+            name: np.reshape(value, (settings.chains, settings.draws, *value.shape[1:]))
+            for name, value in fit.stan_variables().items()
+        }
+        statistics = {STATISTICS[name]: value.T for name, value in fit.method_variables().items()}
+        statistics["diverging"] = statistics["diverging"] > 0
+        found = diagnose(
+            [values[name] for name in checked or values], statistics["diverging"].sum()
+        )
+        if found.passed:
+            break
+        settings = settings.longer()
+    return Draws(values, replace(found, attempts=attempt + 1), statistics)
+
+
+def diagnose(variables: Sequence[Floats], divergences: int) -> Diagnostics:
+    """ArviZ's R-hat and effective sample sizes, for arrays of (chains, draws, ...)."""
+    from arviz_stats.base import array_stats
+
+    draws = np.concatenate([v.reshape(*v.shape[:2], -1) for v in variables], axis=2)
+    draws = draws[..., np.ptp(draws, axis=(0, 1)) != 0].transpose(2, 0, 1)  # some are fixed
+    r_hat = bulk = tail = np.nan
+    if len(draws):
+        with np.errstate(all="ignore"):  # a chain that is stuck has no variance
+            r_hat = float(array_stats.rhat(draws).max())
+            bulk = float(array_stats.ess(draws, method="bulk").min())
+            tail = float(array_stats.ess(draws, method="tail", prob=(0.05, 0.95)).min())
+    checks = {
+        f"R-hat is {r_hat:.3f}": r_hat < LARGEST_R_HAT,
+        f"bulk ESS is {bulk:.0f}": bulk >= FEWEST_BULK,
+        f"tail ESS is {tail:.0f}": tail >= FEWEST_TAIL,
+        f"{divergences} draws diverged": divergences == 0,
+    }
+    problems = tuple(problem for problem, passed in checks.items() if not passed)
+    return Diagnostics(r_hat, bulk, tail, int(divergences), problems=problems)
+
+
+def pathfinder(program: str, data: Values, settings: Settings, init: Values | None = None) -> Draws:
+    """Pathfinder's variational fit, as one chain. Its check is Pareto k, since draws are independent."""
+    from arviz_stats.base import array_stats
+
+    n = settings.chains * settings.draws
+    method = f"pathfinder num_paths=1 num_draws={n} history_size=100 psis_resample=0"
+    fit = run_cmdstan(program, data, method.split(), [init or {}], settings.seed)
+    log_ratios = fit.draws()[:, fit.column_names.index("lp__")]
+    log_ratios = log_ratios - fit.draws()[:, fit.column_names.index("lp_approx__")]
+    k = float(array_stats.psislw(-log_ratios)[1])
+    values = {name: value[None] for name, value in fit.stan_variables().items()}
+    return Draws(values, Diagnostics(pareto_k=k))
