@@ -160,7 +160,7 @@ class DataCheck:
             message = (
                 f"A second dimension, {second.strength:.0%} as strong as the first, sets "
                 f"{listed(one, 5)} apart from {listed(other, 5) or 'the rest'}. "
-                "Groups that differ on it will show DIF."
+                "Groups that differ on it can show DIF."
             )
             found.append(("second dimension", [], None, message))
         return found

@@ -77,7 +77,7 @@ class Sample:
                 w @ (x * rest),
             ]
             sums += np.array(block)
-            pairs += [w @ total**2, w @ (length * (length - 1)), w.sum()]
+            pairs += np.array([w @ total**2, w @ (length * (length - 1)), w.sum()])
         n, weight, squared_weight, squares, rest_sum, rest_squares, products = sums
         effective_n = ratio(weight**2, squared_weight)
         rest_squares = rest_squares - ratio(rest_sum**2, weight)

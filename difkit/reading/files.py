@@ -18,6 +18,7 @@ from difkit.reading.table import Table
 from difkit.words import counted, listed
 
 HEAD = 60  # the lines in which the header is looked for
+SAMPLE = 20_000  # the characters from which the separator is told
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ def _text(path: Path, layout: Layout) -> Table:
             raise ValueError(f"{path.name} is empty.")
         sniffer = csv.Sniffer()
         sniffer.preferred = ["\t", ";", "|", ","]  # the commas may be decimal commas
-        below_titles = "\n".join(filled[len(filled) // 2 :])[:20_000]
+        below_titles = "\n".join(filled[len(filled) // 2 :])
+        if len(below_titles) > SAMPLE:
+            below_titles = below_titles[:SAMPLE].rsplit("\n", 1)[0]
         sep = layout.sep or sniffer.sniff(below_titles, "\t;|,").delimiter
         if len(sep) != 1:
             raise ValueError("sep= takes one character, such as ',', ';' or '\\t'.")

@@ -4,6 +4,7 @@ LIMITS = {
     "people": 2_000_000,
     "items": 1_000,
     "groups": 200,
+    "columns": 5_000,
     "cells": 200_000_000,  # rows x columns
     "bytes": 1_000_000_000,
 }
@@ -22,4 +23,5 @@ def check_limit(what: str, count: int, where: str = "The data") -> None:
 def check_shape(rows: int, columns: int, long: bool = False) -> None:
     if not long:  # a long table has many rows for each person
         check_limit("people", rows)
+    check_limit("columns", columns)
     check_limit("cells", rows * columns)

@@ -114,6 +114,11 @@ def test_sep_and_header_can_be_given(saved):
     assert_reads_as_clean(saved("town a b c\n" + CLEAN.replace(",", ":")), sep=":", header=2)
 
 
+def test_a_file_with_long_lines(saved):
+    frame = pd.DataFrame([[0.0, 1.0] * 450, [1.0, 0.0] * 450] * 20).add_prefix("q")
+    assert dk.read(saved(frame.to_csv(index=False, sep=";"))).answers.shape == (40, 900)
+
+
 def test_long_files_and_key_files(saved):
     long = FRAME.reset_index().melt(["index", "town", "w"])
     assert_reads_as_clean(saved(long.to_csv(index=False)), long=("index", "variable", "value"))
@@ -164,12 +169,12 @@ def test_missing_codes_that_spss_declares(tmp_path):
     assert_reads_as_clean(tmp_path / "exam.sav")
 
 
-@pytest.mark.parametrize("limit", ["people", "cells", "bytes"])
+@pytest.mark.parametrize("limit", ["people", "columns", "cells", "bytes"])
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "sav"])
 def test_files_past_a_limit_are_refused(tmp_path, monkeypatch, limit, suffix):
     path = tmp_path / f"exam.{suffix}"
     writers = {"csv": pd.DataFrame.to_csv, "xlsx": pd.DataFrame.to_excel}
     writers.get(suffix, pyreadstat.write_sav)(FRAME, path)
-    monkeypatch.setitem(LIMITS, limit, 4)
-    with pytest.raises(ValueError, match=f"{limit}, past the limit of 4"):
+    monkeypatch.setitem(LIMITS, limit, 3)
+    with pytest.raises(ValueError, match=f"{limit}, past the limit of 3"):
         dk.read(path, "town")
