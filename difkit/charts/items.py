@@ -44,10 +44,13 @@ def item_tests(
     shown = ["item", "decision", "drawn", "words", "effect", "p_adjusted"]
     base = alt.Chart(rows[shown]).encode(y=_item_axis(rows))
     drawn = base.transform_filter("datum.drawn").encode(
-        x=alt.X("effect:Q", title=effect_name, scale=alt.Scale(domain=[-reach, reach]))
+        x=alt.X("effect:Q", title=effect_name, scale=alt.Scale(domain=[-reach, reach])).axis(
+            tickCount=5
+        )
     )
     stems = drawn.mark_rule().encode(x2=alt.datum(0))
-    dots = drawn.mark_point(filled=True, size=110, opacity=1).encode(
+    dots = drawn.mark_point(filled=True, opacity=1).encode(
+        size=alt.Size("decision:N", title=None, scale=scale(decisions, [70, 220])),
         color=alt.Color("decision:N", title=None, scale=scale(decisions, [BLUE, RED])),
         shape=alt.Shape("decision:N", title=None, scale=scale(decisions, SHAPES)),
         tooltip=[

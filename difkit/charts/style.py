@@ -20,7 +20,7 @@ _CONFIG: dict[str, dict[str, Any]] = {
     "axis": _GUIDE | {"gridColor": GREY, "gridOpacity": 0.2},
     "legend": _GUIDE | {"orient": "top", "symbolStrokeWidth": 2, "labelLimit": 260},
     "header": _GUIDE,
-    "title": {"anchor": "start", "fontSize": 14, "subtitleFontSize": 12, "subtitleColor": GREY},
+    "title": {"anchor": "start", "fontSize": 14, "subtitleFontSize": 12},
     "view": {"stroke": None},
     "mark": {"color": BLUE},
     "rule": {"color": GREY},
@@ -45,7 +45,7 @@ def scale(names: Sequence[str], looks: Sequence[Any] = COLOURS) -> alt.Scale:
 def heading(title: str, subtitle: str | Sequence[str] = ()) -> alt.TitleParams:
     """A title whose subtitle is wrapped, because one long line would widen the whole chart."""
     sentences = [subtitle] if isinstance(subtitle, str) else subtitle
-    lines = [line for sentence in sentences for line in wrap(sentence, 90)]
+    lines = [line for sentence in sentences for line in wrap(sentence, 105)]
     return alt.TitleParams(title, subtitle=lines or alt.Undefined)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-_LOOK = {"style": {"description_width": "170px"}, "layout": {"width": "385px"}}
+_LOOK = {"style": {"description_width": "155px"}, "layout": {"width": "385px"}}
 
 
 def slider(

@@ -68,12 +68,13 @@ class Explorer(widgets.VBox):
         self._job: Future[Frame | None]
 
         self.presets = presets or {}
+        actions: dict[str, Callable[[], Any]]
         actions = {label: partial(self._show_preset, label) for label in self.presets}
         if seed is not None:
-            actions["New draws"] = partial(self._draw_again)
+            actions["New draws"] = self._draw_again
         actions["Reset"] = partial(self.set, **self._opening)
         self.buttons = {label: _button(label, action) for label, action in actions.items()}
-        self.view = View(spec=chart.to_dict(), frame={"data": {}, "status": "", "code": ""})
+        self.view = View(spec=chart.to_dict(), frame={"data": {}, "status": "Working…", "code": ""})
         super().__init__([_row(controls.values()), _row(self.buttons.values()), self.view])
 
         for control in controls.values():
@@ -109,7 +110,7 @@ class Explorer(widgets.VBox):
     def picture(self) -> bytes:
         """A PNG of the finished chart, to stand in where no kernel runs."""
         frame = self.wait()
-        positions = "; ".join(f"{c.description}: {c.value}" for c in self.controls.values())
+        positions = " ".join(f"{c.description}: {c.value}." for c in self.controls.values())
         title = style.heading("Run this cell to move the controls", [positions, frame.status])
         return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
 

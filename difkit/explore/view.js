@@ -1,5 +1,5 @@
 // Draws an explorer's chart once, and from then on only swaps its data.
-// view.py bundles this file with `vega` and `vegaEmbed`, so that it needs no network.
+// view.py bundles this file with `vegaEmbed`, so that it needs no network.
 
 function addPart(parent, tag, name) {
   const part = parent.appendChild(document.createElement(tag));
@@ -13,17 +13,29 @@ async function renderExplorer({ model, el }) {
   const status = addPart(el, "p", "status");
   const code = addPart(el, "pre", "code");
   status.setAttribute("role", "status");
-  const drawing = await vegaEmbed(chart, model.get("spec"), { renderer: "svg", actions: false });
+
+  let drawing = null;
+  async function fill(datasets) {
+    if (drawing === null) {
+      // Not sooner, because Vega cannot lay out a legend that has no entries.
+      const spec = model.get("spec");
+      const options = { renderer: "svg", actions: false };
+      drawing = await vegaEmbed(chart, { ...spec, datasets: { ...spec.datasets, ...datasets } }, options);
+    } else {
+      for (const [name, rows] of Object.entries(datasets)) drawing.view.data(name, rows);
+      await drawing.view.resize().runAsync();
+    }
+    // Never shrink, so that the page stays still.
+    chart.style.minHeight = `${chart.offsetHeight}px`;
+  }
 
   let drawn = null;
   async function draw() {
     const frame = model.get("frame");
     if (frame === drawn) return; // frames that came in while we were drawing are passed over
     drawn = frame;
-    for (const [name, rows] of Object.entries(frame.data)) {
-      drawing.view.change(name, vega.changeset().remove(() => true).insert(structuredClone(rows)));
-    }
-    await drawing.view.runAsync();
+    const isNew = frame.state === "running" || frame.state === "done";
+    if (isNew) await fill(structuredClone(frame.data));
     status.textContent = frame.status;
     code.textContent = frame.code;
     el.dataset.state = frame.state;
@@ -39,7 +51,7 @@ async function renderExplorer({ model, el }) {
   const drawNext = () => (queue = queue.then(draw).catch(reportFailure));
   model.on("change:frame", drawNext);
   drawNext();
-  return () => drawing.finalize();
+  return () => drawing?.finalize();
 }
 
 export default { render: renderExplorer };
