@@ -10,6 +10,9 @@ PYTHON := python3
 
 ifneq ($(INSTALLER),)
 PREFIX := .conda
+ifneq ($(words $(CURDIR)),1)
+$(warning This folder's path has a space in it, so Stan cannot compile here. Move the folder)
+endif
 else
 PREFIX := .venv
 SELECTION := -m "not stan"

@@ -18,12 +18,13 @@ dependencies:
   - tqdm
   - jinja2
   - openpyxl
+  - packaging
   - vl-convert-python
   # the notebooks
   - jupyterlab>=4.4
   - ipykernel>=7.4
   - ipywidgets>=8.1
-  - anywidget
+  - anywidget>=0.9
   - nbval
   # the Bayesian models
   - cmdstan>=2.36

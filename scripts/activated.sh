@@ -8,6 +8,7 @@ if [ -d "$prefix/conda-meta" ]; then
     export CONDA_PREFIX="$prefix"
     # These set CMDSTAN and the C++ compiler.
     for hook in "$prefix"/etc/conda/activate.d/*.sh; do
+        # shellcheck source=/dev/null
         if [ -f "$hook" ]; then source "$hook"; fi
     done
 fi

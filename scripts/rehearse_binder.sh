@@ -20,4 +20,5 @@ echo "2. postBuild, not activated"
 
 echo "3. JupyterLab and each lesson through binder/start, on one core"
 session=(taskset --cpu-list 0 "${bare[@]}" bash scripts/activated.sh "$prefix" binder/start)
+"${session[@]}" jupyter lab --version
 "${session[@]}" python -m scripts.time_lessons
