@@ -28,11 +28,15 @@ export OPENBLAS_NUM_THREADS := 1
 lab: environment
 	$(RUN) jupyter lab --notebook-dir=. $(LAB_ARGS) notebooks/00_start_here.ipynb
 
+# Stan is compiled first, or each test process would compile it for itself.
 # `loadfile` keeps the cells of a notebook in one process, in order.
 test: environment
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+ifndef SELECTION
+	$(RUN) python -m difkit.bayes.compile
+endif
 	$(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=loadfile $(SELECTION) $(TEST_ARGS)
 ifdef SELECTION
 	@echo "Left out, because they need CmdStan (file: number of tests):"

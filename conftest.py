@@ -21,7 +21,8 @@ def pytest_collectstart(collector):
 
 def pytest_itemcollected(item):
     notebook = getattr(item.parent, "nb", None)
-    if notebook and notebook.metadata.get("needs_stan"):
+    is_stan_lesson = notebook and notebook.metadata.get("needs_stan")
+    if is_stan_lesson or item.nodeid.startswith("difkit/bayes/"):  # a docstring takes no marker
         item.add_marker("stan")
 
 

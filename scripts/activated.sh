@@ -1,6 +1,6 @@
 #!/bin/bash
 # Run a command in a conda environment or a venv: activated.sh PREFIX COMMAND...
-# Each installer's own `run` takes other options, and Binder's postBuild activates nothing.
+# Each installer has a `run` of its own, but they take different options.
 prefix=$(cd "$1" && pwd) || exit
 shift
 export PATH="$prefix/bin:$PATH"

@@ -18,7 +18,13 @@ bare=(env -i "${kept[@]}" HOME="$home" LANG=C.UTF-8 PATH="$prefix/bin:/usr/bin:/
 echo "2. postBuild, not activated"
 "${bare[@]}" binder/postBuild
 
-echo "3. JupyterLab and each lesson through binder/start, on one core"
+echo "3. Each lesson through binder/start, on one core"
 session=(taskset --cpu-list 0 "${bare[@]}" bash scripts/activated.sh "$prefix" binder/start)
+cache=$home/.cache/difkit
+compiled=$(find "$cache" -type f | sort)
 "${session[@]}" jupyter lab --version
 "${session[@]}" python -m scripts.time_lessons
+
+echo "4. A session finds the Stan programs that postBuild compiled"
+[ "$("${session[@]}" python -m difkit.bayes.compile | sort)" = "$compiled" ]
+echo "The rehearsal passed."

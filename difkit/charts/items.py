@@ -50,7 +50,7 @@ def item_tests(
     )
     stems = drawn.mark_rule().encode(x2=alt.datum(0))
     dots = drawn.mark_point(filled=True, opacity=1).encode(
-        size=alt.Size("decision:N", title=None, scale=scale(decisions, [70, 220])),
+        size=alt.Size("decision:O", title=None, scale=scale(decisions, [70, 220])),
         color=alt.Color("decision:N", title=None, scale=scale(decisions, [BLUE, RED])),
         shape=alt.Shape("decision:N", title=None, scale=scale(decisions, SHAPES)),
         tooltip=[

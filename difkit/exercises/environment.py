@@ -35,10 +35,10 @@ def _lacking(**oldest: str) -> str:
 
 
 def _lacking_cmdstan() -> str:
-    import cmdstanpy
+    from difkit.bayes.compile import StanError, cmdstan_folder
 
     try:
-        cmdstanpy.cmdstan_path()
-    except ValueError:
+        cmdstan_folder()
+    except StanError:
         return "CmdStan"
     return ""
