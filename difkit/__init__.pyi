@@ -8,8 +8,11 @@ from .bayes.mimic import bayesian_mimic as bayesian_mimic
 from .methods.fit import fit_irt as fit_irt
 from .methods.likelihood_ratio import lagrange as lagrange
 from .methods.likelihood_ratio import likelihood_ratio as likelihood_ratio
+from .methods.logistic import logistic as logistic
 from .methods.lord import lord as lord
+from .methods.mantel_haenszel import mantel_haenszel as mantel_haenszel
 from .methods.mimic import mimic as mimic
+from .methods.sibtest import sibtest as sibtest
 from .methods.wald import wald as wald
 from .methods.wald import wald2 as wald2
 from .reading import read as read

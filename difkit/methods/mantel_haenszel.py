@@ -1,0 +1,156 @@
+"""Mantel-Haenszel: among people with the same total score, do the groups answer alike?"""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+from scipy.special import chdtrc, ndtri
+
+from difkit.arrays import Floats, Texts
+from difkit.methods.observed.chi_square import quadratic_form
+from difkit.methods.observed.matching import Tables, ratio
+from difkit.methods.observed.procedure import Columns, Method, run
+from difkit.responses import Responses
+from difkit.results import DIFResult
+
+DELTA_SCALE = 2.35  # from log odds to the ETS delta scale of item difficulty
+
+
+def mantel_haenszel(
+    data: Responses,
+    anchors: Iterable[str] | None = None,
+    *,
+    purify: bool = False,
+    pairs: bool = False,
+    correct: bool = True,
+    nominal: bool = False,
+    adjust: str = "bh",
+    alpha: float = 0.05,
+) -> DIFResult:
+    """Test for uniform DIF in tables of group by answer, one table for each total score.
+
+    People are matched on the `anchors` (all items by default) plus the studied item. `purify`
+    drops flagged items from that score and tests again. `pairs` compares every two groups, not
+    only each with the reference. `correct` is the continuity correction for 2 x 2 tables. Ordered
+    items get Mantel's test of mean scores; `nominal` tests for any difference in their categories.
+
+    `effect` is MH D-DIF; `.effects` adds its SE, the odds ratio and the ETS class.
+
+    >>> import difkit as dk
+    >>> result = dk.mantel_haenszel(dk.datasets.verbal_aggression())
+    >>> result.flagged, round(float(result.table.loc["S2WantShout", "statistic"]), 4)
+    (['S2WantShout'], 9.6032)
+    """
+    method = Method(
+        name="Mantel-Haenszel",
+        test=partial(_test, correct=correct, nominal=nominal),
+        effect_name="MH D-DIF",
+        effect_meaning="MH D-DIF, -2.35 ln(odds ratio), in ETS delta units; negative where the "
+        "reference group scores higher than matched people of the focal group.",
+    )
+    return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
+
+
+def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
+    n_tests, _, n_groups, n_categories, _ = tables.counts.shape
+    # A stratum is a form and a score. It tells nothing unless two groups meet in it.
+    counts = np.moveaxis(tables.counts, 4, 2).reshape(n_tests, -1, n_groups, n_categories)
+    counts = counts * (np.count_nonzero(counts.sum(axis=3), axis=2) > 1)[:, :, None, None]
+    coding = np.eye(n_categories)[None, :, 1:] if nominal else tables.values[:, :, None]
+    excess, covariance = _excess(counts, coding)
+    statistic, df = quadratic_form(excess, covariance)
+    note = np.where(df > 0, "", "no score at which the groups meet and answers vary").astype(object)
+    if n_groups > 2:
+        return {"total": statistic, "total_df": df, "note": note}
+
+    if correct and n_categories == 2:
+        people = np.abs(ratio(excess[:, 0], coding[:, 1, 0]))  # the excess as a number of people
+        statistic *= np.where(people > 0.5 - 1e-9, (1 - ratio(np.array(0.5), people)) ** 2, 1)
+    odds_ratio, log_se = _odds_ratio(counts)
+    finite = (odds_ratio > 0) & (odds_ratio < np.inf)
+    note[(df > 0) & ~finite] = "the odds ratio is 0 or infinite; the test stands"
+    d_dif, se = -DELTA_SCALE * np.log(np.where(finite, odds_ratio, np.nan)), DELTA_SCALE * log_se
+    classes = ets_class(d_dif, se, chdtrc(1, statistic))
+    sizes = counts.sum(axis=3)
+    means = ratio((counts @ tables.values[:, None, :, None])[..., 0], sizes)
+    focal_gain = (sizes[..., 1] * (means[..., 1] - means[..., 0])).sum(axis=1)
+    return {
+        "total": statistic,
+        "total_df": df,
+        "total_effect": d_dif,
+        "note": note,
+        "odds_ratio": np.where(finite, odds_ratio, np.nan),
+        "d_dif": d_dif,
+        "d_dif_se": se,
+        "ets_class": classes if n_categories == 2 else np.full_like(classes, ""),
+        "mean_difference": ratio(focal_gain, sizes[..., 1].sum(axis=1), otherwise=np.nan),
+        "n_matched": sizes.sum(axis=(1, 2)),
+    }
+
+
+def _excess(counts: Floats, coding: Floats) -> tuple[Floats, Floats]:
+    """What each focal group earned beyond its due, summed over strata, and the covariance of that.
+
+    Without DIF a stratum's answers are dealt to its groups at random, so both are hypergeometric.
+    `counts` is (tests, strata, groups, categories); `coding` is (tests, categories, codes).
+    """
+    focal, answers = counts[:, :, 1:].sum(axis=3), counts.sum(axis=2)
+    people = np.maximum(answers.sum(axis=2, keepdims=True), 2)
+    centred = coding[:, None] - (answers @ coding / people)[:, :, None]
+    excess = (counts[:, :, 1:] @ centred).sum(axis=1)
+    spread = (centred * (answers / (people - 1))[..., None]).swapaxes(2, 3) @ centred
+
+    n_tests, n_focal, n_codes = excess.shape
+    dealt = (focal[..., None, None] * spread[:, :, None]).reshape(*focal.shape[:2], -1)
+    shared = (focal / people).swapaxes(1, 2) @ dealt
+    covariance = -shared.reshape(n_tests, n_focal, n_focal, n_codes, n_codes)
+    own = np.arange(n_focal)
+    covariance[:, own, own] += dealt.sum(axis=1).reshape(n_tests, n_focal, n_codes, n_codes)
+    size = n_focal * n_codes
+    return excess.reshape(n_tests, size), covariance.swapaxes(2, 3).reshape(n_tests, size, size)
+
+
+def _odds_ratio(counts: Floats) -> tuple[Floats, Floats]:
+    """The common odds ratio of reference to focal, and the SE of its logarithm.
+
+    Each reference person meets each focal person of the stratum. The odds ratio is the reference's
+    wins over its losses. With ordered answers a win counts once for each step between them.
+    """
+    reference, focal = counts[:, :, 0], counts[:, :, 1]
+    steps = np.arange(counts.shape[3])
+    margin = np.maximum(steps[:, None] - steps, 0)  # (reference's answer, focal's answer)
+    people = np.maximum(counts.sum(axis=(2, 3)), 1)
+    wins = (reference @ margin * focal).sum(axis=2) / people
+    losses = (reference @ margin.T * focal).sum(axis=2) / people
+    won, lost = wins.sum(axis=1), losses.sum(axis=1)
+    odds_ratio = ratio(won, lost, otherwise=np.inf)
+    won, lost = (np.where(won * lost > 0, total, np.nan) for total in (won, lost))
+
+    if len(steps) == 2:  # the variance of Robins, Breslow and Greenland
+        agree = (reference[..., 1] + focal[..., 0]) / people
+        weight = agree / won[:, None] + (1 - agree) / lost[:, None]
+        variance = (weight * (wins / won[:, None] + losses / lost[:, None])).sum(axis=1) / 2
+    else:  # two meetings are correlated when they share a person
+        gain = margin / won[:, None, None] - margin.T / lost[:, None, None]
+        by_reference = reference * (focal @ gain.swapaxes(1, 2)) ** 2
+        by_focal = focal * (reference @ gain) ** 2
+        counted_twice = reference @ gain**2 * focal
+        variance = ((by_reference + by_focal - counted_twice).sum(axis=2) / people**2).sum(axis=1)
+    return odds_ratio, np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def ets_class(d_dif: Floats, se: Floats, p: Floats) -> Texts:
+    """The ETS classes: A (negligible), B (slight to moderate) and C (moderate to large).
+
+    A is under 1 in size or not significant. C is at least 1.5 and significantly above 1, one-sided.
+    The rule is defined at the .05 level without adjustment, whatever decides `flagged`.
+
+    >>> ets_class(np.array([-2.0, 2.0, 2.0]), np.array([0.3, 0.8, 1.2]), np.array([0, 0.01, 0.1]))
+    array(['C', 'B', 'A'], dtype=object)
+    """
+    size = np.abs(d_dif)
+    classes = np.full(size.shape, "B", dtype=object)
+    classes[(size >= 1.5) & (size - 1 > ndtri(0.95) * se)] = "C"
+    classes[(size < 1) | (p >= 0.05)] = "A"
+    classes[np.isnan(size)] = ""
+    return classes

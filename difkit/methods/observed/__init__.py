@@ -1,0 +1,1 @@
+"""What Mantel-Haenszel, logistic regression and SIBTEST share: matching people on a score."""

@@ -1,0 +1,154 @@
+"""Matching scores, and the tables of counts from which every observed-score test is computed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from difkit.arrays import MISSING, Flags, Floats, Ints
+from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
+from difkit.responses import Responses
+
+MAX_POINTS = 5000  # a table has a place for every score
+
+
+def ratio(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
+    """Divide, with `otherwise` where there is nothing to divide by."""
+    out = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
+    return np.divide(top, bottom, out=out, where=bottom != 0)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The counts for several tests. People are compared only within a form and a score."""
+
+    counts: Floats  # (tests, forms, groups, categories, scores); the last index is the score
+    values: Floats  # (tests, categories): the points that each category earns
+    error: Floats  # (tests, forms, groups): the score's error variance; 0 unless it is a rest score
+
+    def of_pairs(self, pairs: Ints) -> "Tables":
+        """Two-group tables, one for each test and each row of `pairs`."""
+
+        def split(array: Floats) -> Floats:
+            picked = np.moveaxis(array[:, :, pairs], 2, 1)
+            return picked.reshape(-1, *picked.shape[2:])
+
+        return Tables(split(self.counts), self.values.repeat(len(pairs), axis=0), split(self.error))
+
+
+class Matching:
+    """Everyone's score on the matching items, and the form that they are compared within.
+
+    The studied item is always part of its own matching score, or, with `rest_score`, never.
+    Without gaps there is one form. With gaps, a form is the people of one booklet who answered a
+    like part of it: over a half, over a quarter, and so on.
+    """
+
+    def __init__(self, data: Responses, matching: Flags, *, rest_score: bool) -> None:
+        self.data, self.rest_score = data, rest_score
+        self.values = point_values(data)
+        self.worth = self.values.max(axis=1)
+        if self.worth.sum() > MAX_POINTS:
+            raise ValueError(
+                f"The test is worth {self.worth.sum():,.0f} points, and matching takes at most "
+                f"{MAX_POINTS:,}. Check the codes of {data.items[self.worth.argmax()]!r}, "
+                "and recode items as 0, 1, 2, ..."
+            )
+        self.has_gaps = bool(data.answers.min() == MISSING)
+        if self.has_gaps:  # an item that one group alone answered puts nobody on a common scale
+            matching = matching & (np.count_nonzero(data.answered(), axis=0) > 1)
+        self.matching = matching
+
+        n_people, n_items = data.answers.shape
+        self.earned = np.empty(n_people)
+        for rows in blocks(n_people, n_items):
+            self.earned[rows] = self.values[np.arange(n_items), data.answers[rows]] @ matching
+        self.possible = np.full(n_people, self.worth @ matching)
+        self.form = np.zeros(n_people, dtype=int)
+        if self.has_gaps:
+            self._allow_for_gaps()
+        self.shape = (int(self.form.max()) + 1, len(data.groups))
+        self.cell = self.form * len(data.groups) + data.membership  # a number for form and group
+
+    def _allow_for_gaps(self) -> None:
+        easiness = item_easiness(self.data, self.values)
+        booklets, booklet = find_booklets(self.data, self.matching, self.worth, easiness)
+        self.item_ease = self.worth * easiness  # easiness x points, so that it can be summed
+        self.ease = np.empty(len(booklet))
+        for rows in blocks(*self.data.answers.shape):
+            answered = (self.data.answers[rows] != MISSING) & self.matching
+            self.possible[rows], self.ease[rows] = answered @ self.worth, answered @ self.item_ease
+        self.gap = (booklets @ self.worth)[booklet] - self.possible
+        self.gap_ease = (booklets @ self.item_ease)[booklet] - self.ease
+        halvings = np.log2(1 + ratio(self.gap, self.possible)).astype(int)
+        self.form = np.unique(halvings * len(booklets) + booklet, return_inverse=True)[1]
+
+    def tables(self, studied: Flags) -> Iterator[tuple[Ints, Tables]]:
+        """The tables of the studied items, a few items with as many categories at a time."""
+        n_categories = self.data.n_categories
+        n_scores = int(self.worth @ self.matching + self.worth.max()) + 1
+        for size in np.unique(n_categories[studied]):
+            alike = np.flatnonzero(studied & (n_categories == size))
+            cells = self.shape[0] * self.shape[1] * size * n_scores
+            for few in blocks(len(alike), max(cells, len(self.form))):
+                yield alike[few], self._count(alike[few], size)
+
+    def _count(self, items: Ints, n_categories: int) -> Tables:
+        answers = np.ascontiguousarray(self.data.answers[:, items].T)  # (items, people)
+        inside, worth = self.matching[items, None], self.worth[items, None]
+        # Someone who answered no other matching item cannot be matched.
+        counted = (answers != MISSING) & (self.possible > inside * worth)
+        added = -1.0 * inside if self.rest_score else 1.0 - inside  # the studied item: -1, 0 or 1
+        score = self.earned + added * self.values[items[:, None], answers]
+        possible = self.possible + added * worth
+        if self.has_gaps:
+            ease = self.ease + added * self.item_ease[items, None]
+            share = ratio(score, possible)
+            easier = self.gap_ease - self.gap * ratio(ease, possible)
+            filled = np.clip(share * (self.gap + (1 - share) * easier), 0, self.gap)
+            score = np.floor(score + filled + 0.500001) * counted  # rounding error breaks no tie
+
+        shape = (len(items), *self.shape, n_categories, int(score.max()) + 1)
+        cell = np.arange(len(items))[:, None] * shape[1] * shape[2] + self.cell
+        place = (cell * n_categories + answers) * shape[-1] + score.astype(int)
+        counts = np.bincount(place[counted], minlength=np.prod(shape)).reshape(shape)
+
+        error = np.zeros(shape[:3])
+        if self.rest_score:
+            variance, known = self._error_variance(items, answers)
+            if self.has_gaps:  # filling in the gaps stretches the error with the score
+                variance *= (1 + ratio(self.gap, possible)) ** 2
+            known &= counted
+            sums = (np.bincount(cell[known], w, error.size) for w in (variance[known], None))
+            error = ratio(*sums, otherwise=np.inf).reshape(error.shape)  # type: ignore[call-arg]
+
+        in_use = counts.any(axis=(0, 2, 3, 4))
+        in_use[in_use.argmax()] = True  # an item that nobody answered keeps an empty table
+        values = self.values[items, :n_categories]
+        return Tables(counts[:, in_use].astype(float), values, error[:, in_use])
+
+    def _error_variance(self, items: Ints, answers: Ints) -> tuple[Floats, Flags]:
+        """Each person's share in the error of their rest score, and whether it can be known.
+
+        It is the number of answers times their variance, each taken from its item's mean. Then
+        1 - (mean error / variance of the scores) is Cronbach's alpha, and gaps do no harm.
+        """
+        own = [self._deviations(item, row) for item, row in zip(items, answers, strict=True)]
+        n, total, squares = self._all_deviations[:, None] - np.stack(own, axis=1)
+        return ratio(n * squares - total**2, n - 1), n > 1
+
+    @cached_property
+    def _all_deviations(self) -> Floats:
+        total = np.zeros((3, len(self.form)))
+        for item in np.flatnonzero(self.matching):
+            total += self._deviations(item, np.ascontiguousarray(self.data.answers[:, item]))
+        return total
+
+    def _deviations(self, item: int, answers: Ints) -> Floats:
+        """An answer's distance from the mean of its form and group, to the powers 0, 1 and 2."""
+        seen = (answers != MISSING) & self.matching[item]
+        points = self.values[item][answers]
+        mean = ratio(np.bincount(self.cell, points), np.bincount(self.cell, seen))
+        deviation = (points - mean[self.cell]) * seen
+        return np.array([seen, deviation, deviation**2])

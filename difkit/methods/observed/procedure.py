@@ -1,0 +1,197 @@
+"""The steps around an observed-score statistic: match, purify, compare groups, give reasons."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from difkit import purification
+from difkit.arrays import Flags, Ints, Texts
+from difkit.methods.observed.gaps import blocks
+from difkit.methods.observed.matching import Matching, Tables
+from difkit.responses import Responses
+from difkit.results import DIFResult, Tests, adjust_p, check_decision_rule
+
+Columns = dict[str, Any]  # name -> an array with an entry per test
+
+GAPS_NOTE = (
+    "Some answers are missing. People count only for the items that they answered, and are "
+    "compared within their booklet; gaps in it are filled in for the matching score alone."
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    """What sets one observed-score method apart.
+
+    `test` compares all the groups in some tables. It returns a "note" and, for each of `kinds`,
+    "<kind>" (a chi-square) and "<kind>_df". Given two groups, it adds "<kind>_effect" and any
+    further effect sizes.
+    """
+
+    name: str
+    test: Callable[[Tables], Columns]
+    effect_name: str
+    effect_meaning: str
+    kinds: tuple[str, ...] = ("total",)
+    rest_score: bool = False  # whether the studied item stays out of the matching score
+    fewest_anchors: int = 1  # how many matching items it needs beside the studied one
+
+
+def run(
+    method: Method,
+    data: Responses,
+    anchors: Iterable[str] | None,
+    *,
+    purify: bool,
+    pairs: bool,
+    adjust: str,
+    alpha: float,
+) -> DIFResult:
+    """Test every item that is no anchor, across all groups and for each comparison."""
+    check_decision_rule(adjust, alpha)
+    data.require_groups()
+    _refuse_survey_design(method, data)
+    chosen = _matching_items(method, data, anchors)
+    everything, notes = np.ones_like(chosen), []
+
+    def flag(matching: Flags) -> Flags:
+        matched = Matching(data, matching, rest_score=method.rest_score)
+        omnibus, _ = _test_items(method, matched, everything, np.empty((0, 2), dtype=int))
+        return adjust_p(_tests(omnibus, "total").p, adjust) < alpha
+
+    if purify:
+        ended = purification.purify(flag, chosen, fewest=method.fewest_anchors + 1)
+        dropped = _names(data, chosen & ~ended.anchors)
+        notes.append(f"{ended.note} Left out of the score: {', '.join(dropped) or 'nothing'}.")
+        chosen = ended.anchors
+    anchored = ~everything if anchors is None else chosen
+
+    all_pairs = combinations(range(len(data.groups)), 2)
+    compared = np.array([pair for pair in all_pairs if pairs or pair[0] == 0])
+    matched = Matching(data, chosen, rest_score=method.rest_score)
+    omnibus, each = _test_items(method, matched, ~anchored, compared)
+    _explain(data, compared, anchored, omnibus, each)
+    largest = np.nan_to_num(np.abs(each["total_effect"]), nan=-1).argmax(axis=1)
+    omnibus["total_effect"] = each["total_effect"][np.arange(len(largest)), largest]
+
+    meaning = method.effect_meaning
+    if pairs:
+        meaning += " In 'B vs A', B is the focal group and A the reference."
+    if len(compared) > 1:
+        meaning += " The table shows each item's largest; .contrasts has them all."
+    groups = data.groups
+    return DIFResult(
+        method=method.name,
+        items=data.items,
+        reference=data.reference,
+        comparisons=tuple(
+            f"{groups[b]} vs {groups[a]}" if pairs else groups[b] for a, b in compared
+        ),
+        omnibus=_tests(omnibus, "total"),
+        by_comparison={kind: _tests(each, kind) for kind in method.kinds},
+        effect_name=method.effect_name,
+        effect_meaning=meaning,
+        effect_sizes={
+            k: v for k, v in each.items() if not k.startswith(("note", *method.kinds))
+        }.copy,
+        anchors=_names(data, anchored),
+        notes=(*notes, GAPS_NOTE) if matched.has_gaps else tuple(notes),
+        adjust=adjust,
+        alpha=alpha,
+    )
+
+
+def _refuse_survey_design(method: Method, data: Responses) -> None:
+    given = [f"{role}=" for role in ("weights", "cluster") if getattr(data, role) is not None]
+    if given:
+        raise ValueError(
+            f"{method.name} counts people as independent and equal, so it cannot use "
+            f"{' or '.join(given)}. Use dk.wald, which can; or, to ignore the sampling design, "
+            f"read the data without {' and '.join(given)} and name the items with items=."
+        )
+
+
+def _matching_items(method: Method, data: Responses, anchors: Iterable[str] | None) -> Flags:
+    chosen = np.full(len(data.items), anchors is None)
+    if anchors is not None:
+        chosen[data.positions(anchors, role="anchor")] = True
+        if chosen.all():
+            raise ValueError(
+                "Every item is an anchor, so none is left to test. "
+                "Leave out anchors= to match on all items."
+            )
+    others = chosen.sum() - (anchors is None)
+    if others < method.fewest_anchors:
+        raise ValueError(
+            f"{method.name} needs {method.fewest_anchors} or more items to match on, beside the "
+            f"studied one, and has {others}. Give more {'items' if anchors is None else 'anchors'}."
+        )
+    return chosen
+
+
+def _test_items(
+    method: Method, matched: Matching, studied: Flags, compared: Ints
+) -> tuple[Columns, Columns]:
+    """The columns for all groups at once, as (items,), and for each comparison."""
+    omnibus: Columns = {}
+    each: Columns = {}
+
+    def store(into: Columns, shape: tuple[int, ...], where: Any, columns: Columns) -> None:
+        for name, column in columns.items():
+            if name not in into:
+                blank = "" if column.dtype == object else np.nan
+                into[name] = np.full(shape, blank, dtype=column.dtype)
+            into[name][where] = column.reshape(-1, *into[name][where].shape[1:])
+
+    shape, n_groups = (len(studied), len(compared)), len(matched.data.groups)
+    for items, tables in matched.tables(studied):
+        found = method.test(tables)
+        store(omnibus, shape[:1], items, found)
+        for few in blocks(len(compared), 2 * tables.counts.size // n_groups):
+            if n_groups > 2:
+                found = method.test(tables.of_pairs(compared[few]))
+            store(each, shape, (items, few), found)
+    return omnibus, each
+
+
+def _tests(columns: Columns, kind: str) -> Tests:
+    statistic = columns[kind]
+    effect = columns.get(f"{kind}_effect", np.full_like(statistic, np.nan))
+    tests = Tests.chi_square(statistic, columns[f"{kind}_df"], effect, columns["note"])
+    # Only part of a test can be lacking, as when a group has one score and so no slope.
+    unexplained = np.isnan(tests.p) & ~tests.note.astype(bool)
+    return replace(tests, note=np.where(unexplained, "too few people to tell", tests.note))
+
+
+def _explain(
+    data: Responses, compared: Ints, anchored: Flags, omnibus: Columns, each: Columns
+) -> None:
+    """Give each missing test its most specific reason."""
+    notes: Texts = each["note"]
+    untested = ~(each["total_df"] > 0) & ~anchored[:, None]
+    answered = data.answered() if untested.any() else None
+    for item in np.flatnonzero(untested.any(axis=1)):
+        assert answered is not None
+        for column in np.flatnonzero(untested[item]):
+            absent = [data.groups[g] for g in compared[column] if answered[g, item] == 0]
+            if absent:
+                notes[item, column] = f"nobody in {' or '.join(absent)} answered"
+            elif len(data.codes[item]) < 2:
+                notes[item, column] = "everyone gave the same answer"
+        if omnibus["total_df"][item] > 0:
+            tested = compared[~untested[item]]
+            lacking = [name for g, name in enumerate(data.groups) if g not in tested]
+            remarks = [omnibus["note"][item], lacking and f"no contrast for {', '.join(lacking)}"]
+            omnibus["note"][item] = "; ".join(filter(None, remarks))
+        else:
+            omnibus["note"][item] = "; ".join(sorted(set(notes[item]) - {""}))
+    for item in np.flatnonzero(~omnibus["note"].astype(bool) & notes.astype(bool).any(axis=1)):
+        omnibus["note"][item] = "see the notes in .contrasts"
+    omnibus["note"][anchored] = notes[anchored] = "anchor"
+
+
+def _names(data: Responses, items: Flags) -> tuple[str, ...]:
+    return tuple(data.items[item] for item in np.flatnonzero(items))

@@ -1,0 +1,119 @@
+"""SIBTEST: at equal true scores on the other items, do the groups earn as much on this one?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from difkit.arrays import Floats
+from difkit.methods.observed.chi_square import quadratic_form
+from difkit.methods.observed.matching import Tables, ratio
+from difkit.methods.observed.procedure import Columns, Method, run
+from difkit.responses import Responses
+from difkit.results import DIFResult
+
+FEWEST_PEOPLE = 6  # of each group, for a score to be used
+
+
+def sibtest(
+    data: Responses,
+    anchors: Iterable[str] | None = None,
+    *,
+    purify: bool = False,
+    pairs: bool = False,
+    adjust: str = "bh",
+    alpha: float = 0.05,
+) -> DIFResult:
+    """Test for uniform DIF by Shealy and Stout's SIBTEST, with its regression correction.
+
+    People are matched on the `anchors` (all items by default), never on the studied item. `purify`
+    drops flagged items from that score and tests again. `pairs` compares every two groups, not
+    only each with the reference.
+
+    `effect` is beta, in item points, and `statistic` is (beta / SE) squared.
+
+    >>> import difkit as dk
+    >>> design = dk.designs.harpole(sizes=(2000, 2000), dif_size=0.7)
+    >>> "item04" in dk.sibtest(design.sample(seed=1), purify=True).flagged
+    True
+    """
+    method = Method(
+        name="SIBTEST",
+        test=_test,
+        effect_name="SIBTEST beta",
+        effect_meaning="beta, the mean difference in item points at equal true scores; positive "
+        "where the reference group scores higher than the focal group.",
+        rest_score=True,
+        fewest_anchors=2,
+    )
+    return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
+
+
+def _test(tables: Tables) -> Columns:
+    # Arrays are (tests, forms, groups, scores); [:, :, :1] is the reference, [:, :, 1:] the rest.
+    counts, values = tables.counts, tables.values[:, None, None, :, None]
+    people = counts.sum(axis=3)
+    mean = ratio((counts * values).sum(axis=3), people)
+    variance = ratio((counts * (values - mean[:, :, :, None]) ** 2).sum(axis=3), people - 1)
+    true_score, reliability = _true_scores(people, tables.error)
+    slope = ratio(_slopes(mean, people), reliability)
+
+    usable = (people >= FEWEST_PEOPLE) & (variance > 0) & (reliability > 0)
+    both = people[:, :, :1] + people[:, :, 1:]
+    # At the lowest and the highest score there is no neighbour on one side to give a slope.
+    below = both.cumsum(axis=3)
+    inner = (below > both) & (below < below[..., -1:])
+    used = both * (inner & usable[:, :, :1] & usable[:, :, 1:])
+    n_matched = used.sum(axis=(1, 3))
+    weight = ratio(used, n_matched[:, None, :, None])
+
+    # The correction moves both groups' means to the true score halfway between theirs.
+    apart = true_score[:, :, :1] - true_score[:, :, 1:]
+    difference = mean[:, :, :1] - mean[:, :, 1:] - apart * (slope[:, :, :1] + slope[:, :, 1:]) / 2
+    beta = (weight * difference).sum(axis=(1, 3))
+
+    # Every beta has the reference group's means in it, so they are correlated.
+    noise = ratio(variance, people)
+    covariance = ((weight * noise[:, :, :1]) @ weight.swapaxes(2, 3)).sum(axis=1)
+    own = np.arange(beta.shape[1])
+    covariance[:, own, own] += (weight**2 * noise[:, :, 1:]).sum(axis=(1, 3))
+    statistic, df = quadratic_form(beta, covariance)
+
+    note = np.full(len(df), "", dtype=object)
+    note[df == 0] = f"no score has {FEWEST_PEOPLE} people of each group whose answers vary"
+    note[(df == 0) & ~(reliability > 0).all(axis=2).any(axis=(1, 2))] = (
+        "the matching score has no reliability in a group"
+    )
+    columns = {"total": statistic, "total_df": df, "note": note}
+    if len(own) > 1:
+        return columns
+    effect, se = np.where(df > 0, [beta[:, 0], np.sqrt(covariance[:, 0, 0])], np.nan)
+    return columns | {
+        "total_effect": effect,
+        "beta": effect,
+        "beta_se": se,
+        "n_matched": n_matched[:, 0],
+    }
+
+
+def _true_scores(people: Floats, error: Floats) -> tuple[Floats, Floats]:
+    """Kelley's estimate, which pulls each score toward its group's mean, and the reliability."""
+    score = np.arange(people.shape[3], dtype=float)
+    share = ratio(people, people.sum(axis=3, keepdims=True))
+    centre = (share @ score)[..., None]
+    spread = np.vecdot(share, (score - centre) ** 2)
+    reliability = np.maximum(1 - ratio(error, spread, otherwise=1), 0)[..., None]
+    return centre + reliability * (score - centre), reliability
+
+
+def _slopes(mean: Floats, people: Floats) -> Floats:
+    """How fast the item mean rises at each score, between the nearest scores that someone has."""
+    score = np.arange(mean.shape[3])
+    last = len(score) - 1
+    lower = np.maximum.accumulate(np.where(people > 0, score, -1), axis=3)
+    upper = np.minimum.accumulate(np.where(people > 0, score, last + 1)[..., ::-1], axis=3)[
+        ..., ::-1
+    ]
+    lower, upper = lower[..., np.maximum(score - 1, 0)], upper[..., np.minimum(score + 1, last)]
+    lower, upper = np.where(lower < 0, score, lower), np.where(upper > last, score, upper)
+    rise = np.take_along_axis(mean, upper, axis=3) - np.take_along_axis(mean, lower, axis=3)
+    return ratio(rise, upper - lower)
