@@ -50,18 +50,18 @@ class Differences:
             sequential_z(values[..., self.columns], blocks, self.tested_by_item)[0]
         )
 
-    def tests_given(self, anchors: Flags, covariance: Floats) -> Floats:
-        """Each item's Wald chi-square with the link estimated from the `anchors`; NaN for those."""
+    def z_given(self, anchors: Flags, covariance: Floats) -> Floats:
+        """Each item's z values with the link estimated from the `anchors`; NaN for those."""
         used = self.columns[self.tested_by_item & anchors[:, None]]
         if not len(used):
-            return np.full(len(anchors), np.nan)
+            return np.full(self.columns.shape, np.nan)
         weighted = np.linalg.solve(covariance[np.ix_(used, used)], self.design[used]).T
         remove = np.eye(len(self.residual))
         remove[:, used] -= self.design @ np.linalg.pinv(weighted @ self.design[used]) @ weighted
         covariance = remove @ covariance @ remove.T
         covariance[used, used] += 1  # the anchors' own residuals are not tested
         z = self.standardise(remove @ self.residual, covariance)
-        return np.where(anchors, np.nan, np.vecdot(z, z))
+        return np.where(anchors[:, None], np.nan, z)
 
 
 def group_differences(calibration: Calibration) -> list[Differences]:

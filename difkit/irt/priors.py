@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.arrays import Floats, Ints
 
 # A prior maps the table to its log density (up to a constant), the gradient, shaped like the
 # table, and minus the Hessian within each row, as (rows, parameters, parameters).
@@ -15,14 +15,14 @@ Prior: TypeAlias = Callable[[Floats], tuple[float, Floats, Floats]]
 
 @dataclass(frozen=True)
 class NormalPrior:
-    """Independent normal priors. Entries whose precision is zero have none.
-
-    A parameter that several groups share has a prior in each of their rows, as in R mirt. Models
-    with more and fewer anchors then maximise the same function, so their tests are comparable.
-    """
+    """Independent normal priors. Entries whose precision is zero have none."""
 
     mean: Floats  # shaped like the table
     precision: Floats
+
+    def once_for_each(self, labels: Ints) -> "NormalPrior":
+        """Entries with one label are one parameter, so they share out one prior between them."""
+        return NormalPrior(self.mean, self.precision / np.bincount(labels.ravel() + 1)[labels + 1])
 
     def __call__(self, table: Floats) -> tuple[float, Floats, Floats]:
         gradient = self.precision * (self.mean - table)

@@ -111,12 +111,16 @@ class Calibration:
         *,
         traits: Floats | None = None,
         covariance: bool = True,
+        nested: bool = False,
     ) -> Estimate:
         """Fit the model in which the `equal` parameters are the reference group's.
 
         `near` is a similar fit to start from. `traits` fixes each group's mean and log SD.
+        `nested` keeps the very prior of `near`, so that the two maxima can be compared.
         """
         model = self.model(equal, near, traits)
+        if nested and near:
+            model.prior = near.model.prior
         known = None
         if near and near.point.likelihood.kind == "observed":
             known = near.point if np.abs(model.values - near.table).max() < 1e-12 else None
@@ -134,7 +138,9 @@ class Calibration:
         elif near is None:
             start = linked_start(self.layout, start, labels, self.answered)
         start = pooled_start(self.layout, start, labels, self.answered)
-        return group_model(self.sample, labels, start, self.prior)
+        return group_model(
+            self.sample, labels, start, self.prior and self.prior.once_for_each(labels)
+        )
 
     def finite_table(self, estimate: Estimate) -> Floats:
         """An estimate's table, with fresh starting values for the items that have no estimate."""

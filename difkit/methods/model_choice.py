@@ -5,6 +5,8 @@ A 2PL fitted to answers with guessing invents DIF wherever groups differ in abil
 between groups, so that neither DIF nor the anchors can sway the choice.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import logit
 
@@ -12,11 +14,11 @@ from difkit.irt.estimation import maximise
 from difkit.irt.groups import group_model
 from difkit.irt.layout import GUESSING
 from difkit.irt.model import FIXED
-from difkit.methods.calibration import Calibration, ModelChoice, Priors, item_models
+from difkit.methods.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
 from difkit.responses import Responses
 
 SMALL_FLOOR = 0.2  # as a share of the chance level
-CLEAR_LOSS = 2.0
+CLEAR = 2.0  # a change in log-likelihood that chance seldom gives
 
 
 def calibrate(
@@ -36,13 +38,23 @@ def calibrate(
         return plain
     guessing = Calibration(data, item_models(data, "3pl"), options, priors)
     floor = SMALL_FLOOR / options
-    if (loss := _loss_from_floor(plain, guessing, floor)) > CLEAR_LOSS:
-        chosen, why = plain, f"a guessing floor of even {floor:.2g} lowers the log-likelihood"
-    else:
-        loss = plain.separate.objective - guessing.separate.objective
-        chosen = plain if loss > 0 else guessing
-        why = f"guessing {'lowers' if loss > 0 else 'raises'} the penalised log-likelihood"
-    chosen.notes.append(f"Model: {chosen.model_name}, because {why} (by {abs(loss):.1f}).")
+    floor_gain = _gain_from_floor(plain, guessing, floor)
+    if floor_gain < -CLEAR:
+        return _noted(plain, f"a guessing floor of even {floor:.2g} lowers the", floor_gain)
+    gain = guessing.separate.objective - plain.separate.objective
+    if gain > 0:
+        return _noted(guessing, "guessing raises the penalised", gain)
+    if floor_gain > CLEAR:  # people guess, but strong distractors keep them far below chance
+        low = {"guessing": (logit(floor), GUESSING_SD), **(priors or {})}
+        why = f"guessing is below chance, but a floor of {floor:.2g} (now the prior's centre)"
+        return _noted(replace(guessing, priors=low), f"{why} raises the", floor_gain)
+    return _noted(plain, "guessing lowers the penalised", gain)
+
+
+def _noted(chosen: Calibration, why: str, gain: float) -> Calibration:
+    chosen.notes.append(
+        f"Model: {chosen.model_name}, because {why} log-likelihood by {abs(gain):.1f}."
+    )
     return chosen
 
 
@@ -55,8 +67,8 @@ def calibrate_groups(
     return calibrate(data, model, options, priors)
 
 
-def _loss_from_floor(plain: Calibration, guessing: Calibration, floor: float) -> float:
-    """How much worse the best fit gets if every binary item has this small, fixed guessing.
+def _gain_from_floor(plain: Calibration, guessing: Calibration, floor: float) -> float:
+    """How much better the best fit gets if every binary item has this small, fixed guessing.
 
     It takes a fraction of the time of the 3PL, which climbs slowest just where it is not needed.
     """
@@ -66,4 +78,4 @@ def _loss_from_floor(plain: Calibration, guessing: Calibration, floor: float) ->
     labels = guessing.labels(guessing.equal([]))
     labels[:, layout.guessing] = FIXED
     floored = maximise(group_model(guessing.sample, labels, table), covariance=False, tolerance=1)
-    return fitted.loglik - floored.objective if floored.converged else 0.0
+    return floored.objective - fitted.loglik if floored.converged else 0.0

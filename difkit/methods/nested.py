@@ -52,7 +52,9 @@ class NestedModels:
         key = (equal[1:].tobytes(), covariance)
         if key not in self._recent:
             self._recent = dict(list(self._recent.items())[-4:])
-            self._recent[key] = self.calibration.fit(equal, self.fitted, covariance=covariance)
+            self._recent[key] = self.calibration.fit(
+                equal, self.fitted, covariance=covariance, nested=True
+            )
         return self._recent[key]
 
     def df(self, item: int, restricted: Flags, free: Flags) -> int:
@@ -68,7 +70,7 @@ class NestedModels:
         """Twice the gain in log-likelihood (plus log prior, if any), or NaN and the reason."""
         low, high = (self.fit(equal, covariance=False) for equal in (restricted, free))
         if high.objective < low.objective - 5 * QUADRATURE_ERROR:  # it stopped at a lower peak
-            high = self.calibration.fit(free, low, covariance=False)
+            high = self.calibration.fit(free, low, covariance=False, nested=True)
         gain = high.objective - low.objective
         if not (low.converged and high.converged and gain > -5 * QUADRATURE_ERROR):
             return np.nan, NOT_CONVERGED
@@ -83,7 +85,7 @@ class NestedModels:
         released = (restricted != free).any(axis=0) & ~estimate.unbounded
         labels = np.where(released, calibration.labels(free), estimate.model.slots)
         labels[released & (labels != FIXED)] += estimate.model.n_free
-        model = Model(calibration.sample, labels, estimate.table, calibration.prior)
+        model = Model(calibration.sample, labels, estimate.table, estimate.model.prior)
         observed = _score_statistic(model, estimate.point.likelihood)
         # Away from its top a likelihood may hardly curve, and dividing by that curvature explodes.
         steadier = _score_statistic(model, estimate.by_cross_product)
