@@ -16,6 +16,8 @@ from .methods.sibtest import sibtest as sibtest
 from .methods.wald import wald as wald
 from .methods.wald import wald2 as wald2
 from .reading import read as read
+from .reporting import export as export
+from .reporting import report as report
 from .responses import Responses as Responses
 from .results import DIFResult as DIFResult
 from .simulation import Design as Design

@@ -204,12 +204,19 @@ class DataCheck:
             items = items.assign(**{f"mean: {g}": m.mean for g, m in self._within.items()})
         return _as_text(groups), _as_text(items)
 
-    def _lines(self) -> tuple[list[str], list[str], str]:
+    def verdict(self, most: int | None = None) -> list[str]:
+        """The warnings or, if there is none, what was looked for."""
         looked_for = "reversed or miskeyed item"
         if np.isfinite(self.second_dimension.strength):
             looked_for += ", or of a second dimension"
-        signs = self.warnings(most=12) or [f"No clear sign of a {looked_for}."]
-        return self.describe(), signs, "Each item in each group: see .check.by_group."
+        return self.warnings(most) or [f"No clear sign of a {looked_for}."]
+
+    def _lines(self) -> tuple[list[str], list[str], str]:
+        return (
+            self.describe(),
+            self.verdict(most=12),
+            "Each item in each group: see .check.by_group.",
+        )
 
     def __repr__(self) -> str:
         about, signs, more = self._lines()

@@ -1,0 +1,100 @@
+"""`report`: the whole analysis as one HTML file."""
+
+import platform
+from collections.abc import Iterable
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from difkit.methods.calibration import ModelChoice
+from difkit.reporting import figures, prose
+from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
+from difkit.reporting.saving import AnyPath, destination, save
+from difkit.responses import Responses
+from difkit.results.adjustment import ADJUSTMENTS
+from difkit.words import listed
+
+
+def report(
+    data: Responses,
+    path: AnyPath = "report.html",
+    anchors: Iterable[str] | None = None,
+    model: ModelChoice = None,
+    *,
+    title: str | None = None,
+    adjust: str = "bh",
+    alpha: float = 0.05,
+    options: int = 4,
+) -> Path:
+    """Check the data, test every item with `wald`, and write it all up in one HTML file.
+
+    The file needs no network and holds no person's answers. `anchors`, `model`, `adjust`, `alpha`
+    and `options` are those of `wald`, which gives the same numbers. Anchors that you name are
+    checked too.
+
+    >>> import tempfile, difkit as dk
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = dk.report(dk.datasets.verbal_aggression(), f"{folder}/report.html")
+    ...     "S2WantShout" in path.read_text(encoding="utf-8")
+    True
+    """
+    path = destination(path, ".html", ".htm")
+    analysis = Analysis.of(data, anchors, model, adjust=adjust, alpha=alpha, options=options)
+    save(path, render(analysis, title).encode())
+    return path
+
+
+def render(analysis: Analysis, title: str | None = None) -> str:
+    """The page. Jinja escapes every value, so that no name can become markup."""
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("difkit.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(number=_number, p=_p_value, rows=_rows, listed=listed, reach=_reach)
+    pages.tests["known"] = pd.notna
+    packages = {name: version(name) for name in ("difkit", "numpy", "scipy", "pandas")}
+    return pages.get_template("report.html").render(
+        title=title or f"DIF by {analysis.data.group_name}",
+        analysis=analysis,
+        data=analysis.data,
+        result=analysis.result,
+        adjustment=ADJUSTMENTS[analysis.result.adjust],
+        prose=prose,
+        figures=figures,
+        fewest_shown=FEWEST_SHOWN,
+        versions=packages | {"Python": platform.python_version()},
+        today=date.today().isoformat(),
+    )
+
+
+def _number(value: Any, form: str = ".2f") -> str:
+    """An unknown number is left blank, and one that rounds to zero has no sign.
+
+    >>> _number(-0.5, "+.2f"), _number(-0.001, "+.2f"), _number(np.nan)
+    ('-0.50', '0.00', '')
+    """
+    if pd.isna(value):
+        return ""
+    text = format(value, form)
+    return text if text.strip("+-0.") else text.lstrip("+-")
+
+
+def _p_value(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else _number(p, ".4f")
+
+
+def _rows(table: pd.DataFrame) -> Iterable[tuple[Any, dict[str, Any]]]:
+    return table.to_dict("index").items()  # type: ignore[return-value]
+
+
+def _reach(values: pd.Series, least: float) -> float:
+    """How far the bars of a column must reach. `least` keeps trivial values looking trivial."""
+    return float(np.nanmax([least, *values.abs()]))
