@@ -14,9 +14,9 @@ import pandas as pd
 from difkit.methods.calibration import ModelChoice
 from difkit.reporting import figures, prose
 from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
-from difkit.reporting.saving import AnyPath, destination, save
 from difkit.responses import Responses
 from difkit.results.adjustment import ADJUSTMENTS
+from difkit.saving import AnyPath, destination, save
 from difkit.words import listed
 
 

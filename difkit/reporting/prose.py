@@ -106,8 +106,10 @@ def methods(analysis: Analysis) -> str:
             "by the transformation on which most items agreed, and the items that fitted it best "
             "were taken"
         )
-    outcome = f"Of {counted(len(analysis.tested), 'item')} tested, {len(analysis.flagged)} "
-    outcome += "was flagged" if len(analysis.flagged) == 1 else "were flagged"
+    outcome = (
+        f"Of {counted(len(analysis.tested), 'item')} tested, {len(analysis.flagged) or 'none'} "
+    )
+    outcome += "was flagged" if len(analysis.flagged) < 2 else "were flagged"
     if result.untested:
         outcome += f"; another {len(result.untested)} could not be tested"
     by_ratio = int(analysis.tested["statistic"].isna().sum())
@@ -170,10 +172,8 @@ def _model_sentences(analysis: Analysis) -> list[str]:
 def _covariance(analysis: Analysis) -> str:
     cluster = analysis.data.cluster
     if cluster is not None:
-        return (
-            f"a sandwich covariance matrix robust to the {counted(int(cluster.max()) + 1, 'cluster')}"
-            " and an F reference distribution"
-        )
+        clusters = counted(int(cluster.max()) + 1, "cluster")
+        return f"a sandwich covariance matrix over the {clusters} and an F reference distribution"
     if analysis.result.fit.se == "sandwich":
         return "a sandwich covariance matrix"
     return "the observed information matrix"
