@@ -22,5 +22,9 @@ from .responses import Responses as Responses
 from .results import DIFResult as DIFResult
 from .simulation import Design as Design
 from .simulation import Items as Items
+from .simulation import Study as Study
 from .simulation import designs as designs
 from .simulation import simulate as simulate
+from .simulation.planner import sample_size as sample_size
+from .simulation.stored import published as published
+from .simulation.stored import reproduced as reproduced

@@ -1,9 +1,11 @@
 """Simulation studies: designs, the replication runner, and outcome rates."""
 
 from difkit.simulation import designs
-from difkit.simulation.design import Design, Items
+from difkit.simulation.design import Design
+from difkit.simulation.items import Items
+from difkit.simulation.own_methods import Counts
 from difkit.simulation.replication import Replication, replicate
 from difkit.simulation.runner import simulate
 from difkit.simulation.study import Study
 
-__all__ = ["Design", "Items", "Replication", "Study", "designs", "replicate", "simulate"]
+__all__ = ["Counts", "Design", "Items", "Replication", "Study", "designs", "replicate", "simulate"]

@@ -1,74 +1,31 @@
 """A design: the groups, items and DIF from which data sets are drawn."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from scipy.special import expit
 
-from difkit.arrays import Flags, Floats
+from difkit.arrays import Floats
 from difkit.responses import Responses
+from difkit.simulation.items import Items
+
+if TYPE_CHECKING:
+    from difkit.methods.fit import IRTFit
 
 Seed: TypeAlias = int | Sequence[int]
-
-
-@dataclass(frozen=True, eq=False)
-class Items:
-    """True item parameters, for all groups alike or with a first axis for the group.
-
-    P(answer >= k) = guessing + (1 - guessing) * logistic(slope * (theta - difficulty k)), with no
-    1.702. `slope` and `guessing` are (items,) or (groups, items); `difficulty` is shaped like
-    `slope` for binary items, and has a last axis of rising steps, padded with NaN, for ordered ones.
-
-    >>> Items(slope=np.ones(3), difficulty=np.array([-1.0, 0.0, 1.0])).for_groups(2).slope.shape
-    (2, 3)
-    """
-
-    slope: Floats
-    difficulty: Floats
-    guessing: Floats | float = 0.0
-
-    def for_groups(self, n_groups: int) -> "Items":
-        """A full copy: slope and guessing as (groups, items), difficulty (groups, items, steps)."""
-        slope, difficulty = np.asarray(self.slope, float), np.asarray(self.difficulty, float)
-        if difficulty.ndim == slope.ndim:
-            difficulty = difficulty[..., None]
-        shape = (n_groups, slope.shape[-1])
-        try:
-            return Items(
-                np.broadcast_to(slope, shape).copy(),
-                np.broadcast_to(difficulty, (*shape, difficulty.shape[-1])).copy(),
-                np.broadcast_to(self.guessing, shape).astype(float),
-            )
-        except ValueError:
-            raise ValueError(
-                f"The item parameters do not fit {shape[0]} groups and {shape[1]} items: slope is "
-                f"{slope.shape} and difficulty {np.shape(self.difficulty)}. "
-                "Give each as (items,) or (groups, items)."
-            ) from None
-
-    @property
-    def nonuniform(self) -> Flags:
-        """(items, focal groups): does the slope differ from the reference's?"""
-        return (self.slope[1:] != self.slope[0]).T
-
-    @property
-    def uniform(self) -> Flags:
-        """(items, focal groups): does a difficulty, or the guessing, differ?"""
-        guessing = np.asarray(self.guessing)
-        harder = (np.abs(self.difficulty[1:] - self.difficulty[0]) > 0).any(axis=2)
-        return (harder | (guessing[1:] != guessing[0])).T
+Shift: TypeAlias = float | Sequence[float]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Design:
     """How to draw data sets. `items` may be a function that draws them anew for each data set.
 
-    >>> difficulty = np.tile(np.linspace(-1, 1, 8), (2, 1))
-    >>> difficulty[1, 0] += 0.5  # the first item is harder for the focal group
-    >>> items = Items(slope=np.ones((2, 8)), difficulty=difficulty)
+    >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> design = Design(sizes=(300, 200), items=items, anchors=("item07", "item08"))
+    >>> design = design.with_dif("item01", difficulty=0.5)  # harder for the focal group
     >>> design.sample(seed=1).answers.shape
     (500, 8)
     """
@@ -78,15 +35,16 @@ class Design:
     means: Sequence[float] | float = 0.0
     sds: Sequence[float] | float = 1.0
     anchors: Sequence[str] = ()  # what the analyst takes to be free of DIF, rightly or not
-    model: str | None = None  # the model that methods are told to fit
+    model: str | Mapping[str, str] | None = None  # the model that methods are told to fit
     groups: Sequence[str] = ()
     item_names: Sequence[str] = ()
     condition: Mapping[str, object] = field(default_factory=dict)  # labels it in a grid
 
     def __post_init__(self) -> None:
-        n_groups = len(self.sizes)
-        if n_groups < 2 or any(size < 1 or size != int(size) for size in self.sizes):
+        n_groups = np.size(self.sizes)
+        if n_groups < 2 or not all(size >= 1 and float(size).is_integer() for size in self.sizes):
             raise ValueError(f"sizes={self.sizes} must be whole numbers of people in 2+ groups.")
+        object.__setattr__(self, "sizes", tuple(map(int, self.sizes)))
         for name in ("means", "sds"):
             values = getattr(self, name)
             if np.size(values) not in (1, n_groups) or not np.isfinite(values).all():
@@ -97,21 +55,96 @@ class Design:
         if np.min(self.sds) <= 0:
             raise ValueError(f"Latent SDs must be positive, but are {self.sds}.")
         focal = ["focal"] if n_groups == 2 else [f"focal{g}" for g in range(1, n_groups)]
-        n_items = self.truth(seed=0).slope.shape[1]
-        groups = tuple(self.groups or ["reference", *focal])
-        names = tuple(self.item_names or item_names(n_items))
-        if len(set(groups)) != n_groups or len(set(names)) != n_items:
-            raise ValueError(
-                f"Give {n_groups} different groups and {n_items} different item_names."
-            )
-        if unknown := sorted(set(self.anchors) - set(names)):
-            raise ValueError(f"The anchor {unknown[0]!r} is not one of {names[0]} to {names[-1]}.")
+        truth = self.truth(seed=0)
+        n_items = truth.slope.shape[1]
+        groups = _names(self.groups) or ("reference", *focal)
+        names = _names(self.item_names) or item_names(n_items)
+        if {len(groups), len(set(groups))} != {n_groups}:
+            raise ValueError(f"groups={groups} must be {n_groups} different names.")
+        if {len(names), len(set(names))} != {n_items}:
+            raise ValueError(f"item_names must be {n_items} different names, one for each item.")
+        truth.check(names)
         object.__setattr__(self, "groups", groups)
         object.__setattr__(self, "item_names", names)
+        object.__setattr__(self, "anchors", _names(self.anchors))
+        _positions(self.anchors, names, "anchor")
+
+    @classmethod
+    def from_fit(cls, fit: "IRTFit") -> "Design":
+        """A design like your own data: the fit's groups, traits, anchors and item parameters.
+
+        Whatever differs between groups in the fit is true DIF in the design. So start from a fit
+        with all items equal and add DIF, or from a result's `final_model`.
+
+        >>> import difkit as dk
+        >>> fit = dk.fit_irt(dk.designs.harpole().sample(seed=1), model="2pl")
+        >>> Design.from_fit(fit).with_dif("item03", difficulty=0.4).resized(600).sizes
+        (300, 300)
+        """
+        data, found = fit.data, fit.parameters
+        data.require_groups()
+        if not fit.anchors:
+            raise ValueError("This fit has each group on its own scale. Fit it with anchors.")
+        if len(unknown := fit.items.index[fit.trouble.reasons.T.ravel() != ""]):
+            raise ValueError(
+                f"Item {unknown[0][0]!r} has no estimate to simulate from: "
+                f"{fit.items['note'][unknown[0]]}. Leave it out, or hold it equal in all groups."
+            )
+        guessing = fit.items.reindex(columns=["guessing"]).fillna(0).to_numpy()
+        models = set(fit.calibration.models) - {"graded"}
+        return cls(
+            sizes=data.group_sizes.tolist(),
+            items=Items(found.slope, found.difficulty, guessing.reshape(len(data.items), -1).T),
+            means=found.mean.tolist(),
+            sds=found.sd.tolist(),
+            anchors=fit.anchors if len(fit.anchors) < len(data.items) else (),
+            model=(
+                dict(zip(data.items, fit.calibration.models, strict=True))
+                if len(models) > 1
+                else next(iter(models), "graded")
+            ),
+            groups=data.groups,
+            item_names=data.items,
+        )
+
+    def with_dif(
+        self,
+        items: str | Sequence[str],
+        *,
+        difficulty: Shift = 0.0,
+        slope: Shift = 0.0,
+        guessing: Shift = 0.0,
+        groups: str | Sequence[str] | None = None,
+    ) -> "Design":
+        """A copy with these amounts added in the named groups, by default in all focal ones.
+
+        Give one amount for all the items, or one for each. DIF in an anchor contaminates it.
+
+        >>> import difkit as dk
+        >>> design = dk.designs.harpole().with_dif(["item07", "item17"], difficulty=[0.5, -0.5])
+        >>> design.truth(seed=1).difficulty[:, 16, 0].round(2)
+        array([1.74, 1.24])
+        """
+        rows = _positions(self.groups[1:] if groups is None else groups, self.groups, "group")
+        columns = _positions(items, self.item_names, "item")
+        shifts = np.zeros((3, len(self.groups), len(self.item_names)))
+        for shift, amount in zip(shifts, (slope, difficulty, guessing), strict=True):
+            if np.size(amount) not in (1, len(columns)):
+                raise ValueError(f"Give one amount, or one for each of the {len(columns)} items.")
+            shift[np.ix_(rows, columns)] = amount
+        return replace(self, items=partial(_shifted, items=self.items, shifts=shifts))
+
+    def resized(self, total: int) -> "Design":
+        """A copy with `total` people, in the same proportions."""
+        sizes = split(total, self.sizes)
+        label = {"sizes": ":".join(map(str, sizes))} if "sizes" in self.condition else {}
+        return replace(self, sizes=sizes, condition={**self.condition, **label})
 
     def truth(self, seed: Seed) -> Items:
         """The item parameters behind `sample(seed)`, in full."""
         items = self.items(_stream(seed, 0)) if callable(self.items) else self.items
+        if not isinstance(items, Items):
+            raise TypeError("items= must be a dk.Items, or a function of an rng that returns one.")
         return items.for_groups(len(self.sizes))
 
     def sample(self, seed: Seed) -> Responses:
@@ -144,6 +177,32 @@ class Design:
 
 def item_names(n_items: int) -> tuple[str, ...]:
     return tuple(f"item{j:02}" for j in range(1, n_items + 1))
+
+
+def split(total: int, shares: Sequence[float]) -> tuple[int, ...]:
+    """Whole group sizes in these proportions that add up to `total`."""
+    edges = np.round(np.cumsum([0, *shares]) * total / sum(shares)).astype(int)
+    return tuple(np.diff(edges).tolist())
+
+
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def _positions(given: str | Sequence[str], among: Sequence[str], role: str) -> list[int]:
+    if unknown := [name for name in _names(given) if name not in among]:
+        raise ValueError(f"The {role} {unknown[0]!r} is not one of {among[0]} to {among[-1]}.")
+    return [among.index(name) for name in _names(given)]
+
+
+def _shifted(
+    rng: np.random.Generator, items: Items | Callable[[np.random.Generator], Items], shifts: Floats
+) -> Items:
+    full = (items(rng) if callable(items) else items).for_groups(shifts.shape[1])
+    slope, difficulty, guessing = shifts
+    return Items(
+        full.slope + slope, full.difficulty + difficulty[..., None], full.guessing + guessing
+    )
 
 
 def _stream(seed: Seed, *purpose: int) -> np.random.Generator:

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from difkit.simulation.design import Design, Items, item_names
+from difkit.simulation.design import Design, item_names, split
+from difkit.simulation.items import Items
 
 # Harpole (2015), Table 3.1.
 # fmt: off
@@ -72,12 +73,14 @@ def carroll(
     *,
     metric: float = 1.702,
     total: int | None = None,
+    both_directions: bool = False,
 ) -> Design:
     """Carroll's (2015) study of contaminated anchors: fifty 3PL items, the last ten the anchors.
 
     `dif_items` studied items and `bad_anchors` anchors are harder or less steep, by 0.3 to 0.7, in
     one focal group drawn at random (with six groups, in one or two). Slopes are multiplied by
-    `metric`: 1.702 as she wrote, or 1. `total` shrinks or grows her sample.
+    `metric`: 1.702 as she wrote, or 1. `total` shrinks or grows her sample. With
+    `both_directions`, every second item is easier or steeper instead.
 
     >>> carroll(groups=3, dif_items=2, bad_anchors=2).sizes
     (8903, 6232, 2671)
@@ -86,18 +89,18 @@ def carroll(
         raise ValueError(
             f"Carroll studied 3 or 6 groups, not {groups}. Build others with dk.Design."
         )
+    if not metric > 0:
+        raise ValueError(f"metric={metric} must be positive: 1.702 or 1.")
     if not (0 <= dif_items <= 40 and 0 <= bad_anchors <= 10):
         raise ValueError("dif_items must lie between 0 and 40, and bad_anchors between 0 and 10.")
     published_total, percents = CARROLL_SAMPLES[groups]
-    edges = np.round(np.cumsum([0, *percents]) * (total or published_total) / 100).astype(int)
     names, means, sds = zip(*CARROLL_GROUPS[:groups], strict=True)
-    with_dif = [*range(dif_items), *range(40, 40 + bad_anchors)]
     return Design(
-        sizes=tuple(np.diff(edges).tolist()),
+        sizes=split(published_total if total is None else total, percents),
         means=means,
         sds=sds,
         groups=names,
-        items=partial(_carroll_items, n_groups=groups, with_dif=with_dif, metric=metric),
+        items=partial(carroll_items, groups, dif_items, bad_anchors, metric, both_directions),
         anchors=item_names(50)[40:],
         model="3pl",
         condition={
@@ -109,13 +112,22 @@ def carroll(
     )
 
 
-def _carroll_items(
-    rng: np.random.Generator, n_groups: int, with_dif: list[int], metric: float
+def carroll_items(
+    n_groups: int,
+    dif_items: int,
+    bad_anchors: int,
+    metric: float,
+    both_directions: bool,
+    rng: np.random.Generator,
 ) -> Items:
+    """One draw of Carroll's items and their DIF, for any number of groups from three."""
+    with_dif = [*range(dif_items), *range(40, 40 + bad_anchors)]
     slope, difficulty = rng.uniform(0.5, 2, 50), rng.normal(0, 0.7, 50)
     items = Items(metric * slope, difficulty, rng.uniform(0.1, 0.25, 50)).for_groups(n_groups)
     # Everything is drawn for all items, so that conditions differ only in which items use it.
     is_uniform, shift = rng.random(50) < 0.5, rng.uniform(0.3, 0.7, 50)
+    if both_directions:
+        shift[1::2] *= -1
     n_affected = 1 if n_groups == 3 else rng.integers(1, 3)
     for group in rng.choice(np.arange(1, n_groups), n_affected, replace=False):
         items.difficulty[group, with_dif, 0] += (shift * is_uniform)[with_dif]

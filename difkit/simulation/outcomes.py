@@ -1,43 +1,56 @@
 """Score one method's result against the truth. Every outcome is a sum over a count."""
 
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
 
 from difkit.arrays import Flags, Floats
 from difkit.results import DIFResult, Parameters
-from difkit.simulation.design import Design, Items
+from difkit.results.adjustment import adjust_p
+from difkit.simulation.design import Design
+from difkit.simulation.items import Items
 
-Outcomes: TypeAlias = dict[str, tuple[float, int]]
+Outcomes: TypeAlias = Mapping[str, tuple[float, int]]
 
 DIF_TYPES = ("N", "U", "NU", "M")  # none, uniform, non-uniform, mixed
-LARGEST_DIFFICULTY = 4.0  # Harpole caps estimates here; a near-zero slope would swamp the mean
+# Harpole caps estimates at 4, since one wild estimate would swamp the mean. Where the true value
+# is large itself, the cap stays this margin beyond it.
+CAP, MARGIN = 4.0, 1.5
 
 
-def score_result(result: DIFResult, design: Design, truth: Items, alpha: float) -> Outcomes:
-    """Flag on raw p. Untested items leave the denominators, and are counted in `untested`.
+def score_result(
+    result: DIFResult, design: Design, truth: Items, alpha: float, adjust: str = "none"
+) -> Outcomes:
+    """Count right and wrong flags. Untested items leave the denominators, and go to `untested`.
 
     An item with DIF that a method chose as its anchor counts as missed.
     """
+    if result.items != design.item_names:  # a method may have dropped or reordered some
+        kept = [design.item_names.index(item) for item in result.items]
+        truth = Items(*(np.asarray(values)[:, kept] for values in vars(truth).values()))
     uniform, nonuniform = truth.uniform, truth.nonuniform  # (items, focal groups)
     dif = uniform | nonuniform
     studied = np.array([item not in design.anchors for item in result.items])
     anchor = np.array([item in result.anchors for item in result.items])
     any_dif = dif.any(axis=1)
-    outcomes: Outcomes = {}
+    outcomes: dict[str, tuple[float, int]] = {}
 
     def add_rates(suffix: str, p: Floats, clean: Flags, affected: Flags) -> None:
         flagged, tested = alpha > p.T, ~np.isnan(p.T)
         outcomes["type_1_error" + suffix] = _share(flagged, clean.T & tested)
         outcomes["power" + suffix] = _share(flagged, affected.T & studied & (tested | anchor))
 
-    add_rates("", result.omnibus.p, ~any_dif, any_dif)
-    outcomes["untested"] = _share(np.isnan(result.omnibus.p), ~anchor)
-    tests = result.by_comparison if result.comparisons == tuple(design.groups[1:]) else {}
+    add_rates("", adjust_p(result.omnibus.p, adjust), ~any_dif, any_dif)
+    untested, n_items = _share(np.isnan(result.omnibus.p), ~anchor)
+    dropped = len(design.item_names) - len(result.items)
+    outcomes["untested"] = (untested + dropped, n_items + dropped)
+    same_groups = result.comparisons == design.groups[1:]
+    tests = {k: adjust_p(t.p, adjust) for k, t in result.by_comparison.items() if same_groups}
     if "total" in tests:
-        add_rates("_contrast", tests["total"].p, ~dif, dif)
+        add_rates("_contrast", tests["total"], ~dif, dif)
     if "uniform" in tests and "nonuniform" in tests:
-        p_uniform, p_nonuniform = tests["uniform"].p, tests["nonuniform"].p
+        p_uniform, p_nonuniform = tests["uniform"], tests["nonuniform"]
         either = np.minimum(p_uniform, p_nonuniform)
         add_rates("_either", either, ~any_dif[:, None], dif)
         counted = studied[:, None] & (~np.isnan(either) | anchor[:, None])
@@ -49,8 +62,9 @@ def score_result(result: DIFResult, design: Design, truth: Items, alpha: float) 
             for cell, count in enumerate(np.bincount(cells, minlength=16).tolist()):
                 true, found = DIF_TYPES[cell // 4], DIF_TYPES[cell % 4]
                 outcomes[f"confusion/{true}/{found}/{group}"] = (count, len(cells))
-    if result.parameters is not None:
-        outcomes |= _bias(result.parameters, design, truth)
+    estimate = result.parameters
+    if estimate is not None and estimate.difficulty.shape == truth.difficulty.shape:
+        outcomes |= _bias(estimate, design, truth) if result.reference == design.groups[0] else {}
     return outcomes
 
 
@@ -58,18 +72,23 @@ def _share(hit: Flags, among: Flags) -> tuple[float, int]:
     return int(np.count_nonzero(hit & among)), int(np.count_nonzero(among))
 
 
+def _capped_error(estimate: Floats, true: Floats) -> Floats:
+    cap = np.maximum(CAP, np.abs(true) + MARGIN)
+    return estimate.clip(-cap, cap) - true
+
+
 def _bias(estimate: Parameters, design: Design, truth: Items) -> Outcomes:
     """Estimate minus truth, both on the scale on which the reference group is N(0, 1)."""
     means, sds = np.array(design.means), np.array(design.sds)
     unit, true_unit = estimate.sd[0], sds[0]
-    difficulty = (estimate.difficulty / unit).clip(-LARGEST_DIFFICULTY, LARGEST_DIFFICULTY)
+    true_difficulty = (truth.difficulty - means[0]) / true_unit
     errors = {
-        "slope": estimate.slope * unit - truth.slope * true_unit,
-        "difficulty": difficulty - (truth.difficulty - means[0]) / true_unit,
+        "slope": _capped_error(estimate.slope * unit, truth.slope * true_unit),
+        "difficulty": _capped_error(estimate.difficulty / unit, true_difficulty),
         "mean": estimate.mean / unit - (means - means[0]) / true_unit,
         "sd": estimate.sd / unit - sds / true_unit,
     }
-    outcomes: Outcomes = {}
+    outcomes = {}
     for name, error in errors.items():
         by_group = error.reshape(len(means), -1)
         known = ~np.isnan(by_group)

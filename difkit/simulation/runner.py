@@ -1,29 +1,201 @@
-"""Run a simulation study."""
+"""Run a simulation study: many replications of many designs, in parallel, saved as it goes."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+from tqdm.auto import tqdm
+
+from difkit.results import check_decision_rule
+from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
-from difkit.simulation.replication import Method, replicate
-from difkit.simulation.study import Study
+from difkit.simulation.identity import describe_design, describe_method
+from difkit.simulation.packing import pack
+from difkit.simulation.replication import Method, Replication, replicate
+from difkit.simulation.study import COLUMNS, Study
+
+PATIENCE = 20  # a method that fails this often in the same words, and never works, has a mistake
+
+
+class NoResultsError(ValueError):
+    """Every method failed on every data set."""
 
 
 def simulate(
-    design: Design,
+    design: Design | Iterable[Design] | Mapping[str, Design],
     methods: Mapping[str, Method],
     replications: int = 100,
-    seed: int = 0,
+    seed: int | Sequence[int] = 0,
     *,
     anchors: str = "design",
     alpha: float = 0.05,
+    adjust: str = "none",
+    workers: int | None = None,
+    folder: str | PathLike[str] | None = None,
+    progress: bool | None = None,
 ) -> Study:
     """Draw data sets from a design, run every method on each, and count how often they are right.
+
+    design: one, or a grid of them as a list or as {name: design}.
+    methods: {name: function}. A function gets the data, and `anchors` and `model` if it takes
+        them. It returns a difkit result, or p-values by item.
+    seed: one for all designs, which then share their luck; or a list with one for each.
+    anchors: "design" gives methods the design's anchors; "select" leaves the choice to them.
+    alpha, adjust: an item is flagged if its p, by default unadjusted, is below alpha.
+    workers: the number of processes, or -1 for all cores. By default one, or what an enclosing
+        `joblib.parallel_config` says. The results are the same for any number.
+    folder: where to save each replication. Repeat the call to resume, or to add replications.
+    progress: show a bar. By default it appears once a study has run for five seconds.
 
     >>> import difkit as dk
     >>> study = dk.simulate(dk.designs.harpole(), {"Wald": dk.wald}, replications=20, seed=1)
     >>> study.rate("Wald", "type_1_error").estimate < 0.1 < study.rate("Wald", "power").estimate
     True
     """
-    return Study(
-        replicate(design, methods, seed, number, anchors=anchors, alpha=alpha)
+    designs, conditions = _grid(design)
+    seeds = _seeds(seed, len(designs))
+    _check(methods, replications, anchors, workers)
+    check_decision_rule(adjust, alpha)
+    rule = {"anchors": anchors, "alpha": float(alpha), "adjust": adjust}
+    path, done = None if folder is None else Path(folder).expanduser(), []
+    if path:
+        described = list(map(describe_design, designs, conditions, seeds))
+        names = {name: describe_method(method) for name, method in methods.items()}
+        saved.claim(path, {"methods": names, **rule, "designs": described})
+        done = [pack(one) for one in saved.read_replications(path) if one.number < replications]
+
+    # All designs advance together, so that a study cut short is still balanced.
+    have = {(one.design, one.number) for one in done}
+    tasks = (
+        delayed(_run)(designs[d], methods, seeds[d], number, d, rule)
         for number in range(replications)
+        for d in range(len(designs))
+        if (d, number) not in have
     )
+    total, delay = replications * len(designs), 0 if progress else 5
+    watch, parallel = _Watch(methods, total), Parallel(workers, return_as="generator_unordered")
+    bar = tqdm(total=total, initial=len(done), delay=delay, leave=False, disable=progress is False)
+    try:
+        for one in done:
+            watch.see(one)
+        with bar, _one_thread(), closing(parallel(tasks)) as results:
+            for one in results:
+                if path:
+                    saved.append(path, one)
+                done.append(pack(one))
+                watch.see(one)
+                bar.update()
+    except NoResultsError:
+        if path and not any(one.outcomes for one in saved.read_replications(path)):
+            saved.discard(path)  # so that the corrected call can use the same folder
+        raise
+    return Study(sorted(done, key=lambda one: (one.design, one.number)), conditions)
+
+
+def _run(
+    design: Design,
+    methods: Mapping[str, Method],
+    seed: int,
+    number: int,
+    place: int,
+    rule: dict[str, Any],
+) -> Replication:
+    with _one_thread():
+        return replace(replicate(design, methods, seed, number, **rule), design=place)
+
+
+def _one_thread() -> Any:
+    """Sums come out in the same last digit only if BLAS uses as many threads in every process."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (it brings a BLAS of its own, which must be found now)
+
+    return ThreadpoolController()
+
+
+class _Watch:
+    """Speaks up when a method never works, which is a mistake and not bad luck."""
+
+    def __init__(self, methods: Iterable[str], total: int) -> None:
+        self.reasons: dict[str, set[str]] = {name: set() for name in methods}  # until one works
+        self.worked, self.warned = False, set[str]()
+        self.seen, self.total = 0, total
+
+    def see(self, one: Replication) -> None:
+        self.seen += 1
+        self.worked |= bool(one.outcomes)
+        self.reasons = {name: why for name, why in self.reasons.items() if name in one.failures}
+        hopeless = {}
+        for name, reasons in self.reasons.items():
+            reasons.add(one.failures[name])
+            if self.seen == self.total or (self.seen == PATIENCE and len(reasons) == 1):
+                hopeless[name] = (
+                    f"The method {name!r} failed on all {self.seen} data sets so far, the last "
+                    f"time with: {one.failures[name]}\n"
+                    "Call it on design.sample(seed=1) to see where."
+                )
+        if not self.worked and len(hopeless) == len(self.reasons):
+            raise NoResultsError("\n".join(hopeless.values()))
+        for name in sorted(hopeless.keys() - self.warned):
+            self.warned.add(name)
+            warnings.warn(hopeless[name], stacklevel=3)
+
+
+def _grid(given: Any) -> tuple[list[Design], list[dict[str, object]]]:
+    """The designs, and the labels that tell them apart in tables."""
+    named = isinstance(given, Mapping)
+    designs = list(given.values() if named else given if isinstance(given, Iterable) else [given])
+    if not designs or not all(isinstance(design, Design) for design in designs):
+        raise TypeError(
+            "design must be a dk.Design, such as dk.designs.harpole(), or a list of them."
+        )
+    if isinstance(given, Design):
+        return designs, [{}]
+    conditions = [dict(design.condition) for design in designs]
+    if taken := [key for labels in conditions for key in labels if key in COLUMNS]:
+        raise ValueError(f"A design's condition is called {taken[0]!r}, like a column. Rename it.")
+    if named or any(conditions.count(labels) > 1 for labels in conditions):
+        names = list(given) if named else range(len(designs))
+        conditions = [{"design": n, **labels} for n, labels in zip(names, conditions, strict=True)]
+    return designs, conditions
+
+
+def _is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def _seeds(seed: Any, n_designs: int) -> list[int]:
+    seeds = list(seed) if isinstance(seed, Iterable) else [seed] * n_designs
+    if len(seeds) != n_designs or not all(_is_whole(one, 0) for one in seeds):
+        raise ValueError(f"seed={seed!r} must be a whole number from 0, or one for each design.")
+    return list(map(int, seeds))
+
+
+def _check(methods: Any, replications: Any, anchors: Any, workers: Any) -> None:
+    if not isinstance(methods, Mapping) or not methods:
+        raise TypeError('methods must name one or more functions, as in {"Wald": dk.wald}.')
+    for name, method in methods.items():
+        if not isinstance(name, str) or not callable(method):
+            raise TypeError(
+                f"methods[{name!r}] must be a function under a name in quotes. Write dk.wald "
+                "without brackets, or functools.partial(dk.wald, se='sem') to set an option."
+            )
+    if not _is_whole(replications, 1):
+        raise ValueError(f"replications={replications!r} must be a whole number from 1.")
+    if not isinstance(anchors, str) or anchors not in ("design", "select"):
+        raise ValueError(
+            f"anchors={anchors!r} must be 'design' or 'select'. Name anchor items in the design."
+        )
+    if not (workers is None or (_is_whole(workers, -1) and workers != 0)):
+        raise ValueError(f"workers={workers!r} must be a whole number from 1, or -1 for all cores.")

@@ -1,14 +1,24 @@
 """The outcomes of many replications, as rates with Monte Carlo intervals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from difkit.results.display import html_block
+from difkit.simulation.folder import read_plan, read_replications
+from difkit.simulation.packing import pack
 from difkit.simulation.replication import Replication
+
+# The tables' own columns, which a design's condition must leave free.
+COLUMNS = {"design", "method", "outcome", "estimate", "low", "high", "replications", "failures"}
+COLUMNS |= {"true", "found", "group", "parameter", "replication", "reason", "sum", "count"}
 
 
 class Rate(NamedTuple):
@@ -18,18 +28,57 @@ class Rate(NamedTuple):
 
 
 class Study:
-    """A simulation's results: see `.summary`, `.confusion`, `.bias` and `.failures`."""
+    """A simulation's results: see `.summary`, `.confusion`, `.bias`, `.failures`, `.outcomes`.
 
-    def __init__(self, replications: Iterable[Replication]) -> None:
-        self.replications = list(replications)
+    For a grid, each table starts with the designs' conditions.
+
+    >>> import difkit as dk
+    >>> grid = [dk.designs.harpole(focal_sd=sd) for sd in (0.5, 1.5)]
+    >>> study = dk.simulate(grid, {"Wald": dk.wald}, replications=5)
+    >>> study.summary.columns[:5].tolist()
+    ['sizes', 'focal_sd', 'method', 'outcome', 'estimate']
+    >>> len(study.where(focal_sd=1.5).replications)
+    5
+    """
+
+    def __init__(
+        self,
+        replications: Iterable[Replication],
+        conditions: Sequence[Mapping[str, object]] = ({},),
+    ) -> None:
+        self.replications, self.conditions = list(replications), conditions
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> "Study":
+        """Whatever `simulate` has saved in a folder so far. It needs no design and no method."""
+        path = Path(folder).expanduser()
+        conditions = [design["condition"] for design in read_plan(path)["designs"]]
+        done = map(pack, read_replications(path))
+        return cls(sorted(done, key=lambda one: (one.design, one.number)), conditions)
+
+    def where(self, **condition: object) -> "Study":
+        """The part of a grid whose designs have these labels."""
+        kept = [
+            d for d, labels in enumerate(self.conditions) if condition.items() <= labels.items()
+        ]
+        if not kept:
+            raise ValueError(f"No design has {condition}. The first has {self.conditions[0]}.")
+        place = {d: k for k, d in enumerate(kept)}
+        done = (replace(r, design=place[r.design]) for r in self.replications if r.design in place)
+        return Study(done, [self.conditions[d] for d in kept])
 
     def rate(self, method: str, outcome: str) -> Rate:
-        """One outcome with its 95% interval. NaN if no replication counted toward it.
+        """One outcome with its 95% interval, over all designs. NaN if nothing counted toward it.
 
         Tests on one data set share their anchors and err together, so the interval comes from
         the spread between replications and not from the number of tests.
         """
         pairs = [r.outcomes.get(method, {}).get(outcome, (0, 0)) for r in self.replications]
+        if len(self.conditions) > 1:  # designs may share their luck, so each number counts once
+            numbers = np.array([r.number for r in self.replications], dtype=int)
+            pooled = np.zeros((numbers.max(initial=0) + 1, 2))
+            np.add.at(pooled, numbers, np.reshape(pairs, (-1, 2)))
+            pairs = pooled.tolist()
         sums, counts = np.array([pair for pair in pairs if pair[1]], float).reshape(-1, 2).T
         if not (n := len(counts)):
             return Rate(np.nan, np.nan, np.nan)
@@ -44,30 +93,67 @@ class Study:
         worth = estimate * (1 - estimate) / variance if variance > 0 else counts.sum()
         k = t**2 / min(worth, counts.sum())
         centre, half = estimate + k / 2, np.sqrt(k * estimate * (1 - estimate) + k**2 / 4)
-        return Rate(float(estimate), float(centre - half) / (1 + k), float(centre + half) / (1 + k))
+        low, high = (centre - half) / (1 + k), (centre + half) / (1 + k)
+        return Rate(
+            float(estimate), float(low if estimate else 0), float(high if estimate < 1 else 1)
+        )
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per method and outcome, with the numbers of replications that ran and failed."""
-        table = self._rates("", ["outcome"])
-        failed = table["method"].map(self.failures["method"].value_counts()).fillna(0).astype(int)
-        return table.assign(replications=len(self.replications) - failed, failures=failed)
+        return self._by_design(Study._summary)
 
     @cached_property
     def confusion(self) -> pd.DataFrame:
         """The share of studied items by true and found type: N(one), U(niform), NU or M(ixed)."""
-        return self._rates("confusion/", ["true", "found", "group"])
+        return self._by_design(lambda part: part._rates("confusion/", ["true", "found", "group"]))
 
     @cached_property
     def bias(self) -> pd.DataFrame:
         """Mean estimate minus truth, by parameter and group."""
-        return self._rates("bias/", ["parameter", "group"])
+        return self._by_design(lambda part: part._rates("bias/", ["parameter", "group"]))
 
     @cached_property
     def failures(self) -> pd.DataFrame:
         """A row for each replication in which a method gave no test at all, with the reason."""
+        return self._by_design(Study._failures)
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """What stands behind `.summary`: a `sum` out of a `count` for each replication."""
+        return self._by_design(Study._outcomes)
+
+    def _by_design(self, table_of: Callable[["Study"], pd.DataFrame]) -> pd.DataFrame:
+        parts: list[list[Replication]] = [[] for _ in self.conditions]
+        for one in self.replications:
+            parts[one.design].append(one)
+        tables = [table_of(Study(part)) for part in parts]
+        labels = pd.DataFrame(list(self.conditions))
+        labels = labels.iloc[np.repeat(labels.index, list(map(len, tables)))].reset_index(drop=True)
+        rows = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+        return pd.concat([labels, rows], axis=1) if len(labels.columns) else rows
+
+    def _summary(self) -> pd.DataFrame:
+        table, failed = self._rates("", ["outcome"]), self._failures()["method"].value_counts()
+        for method in failed.index[failed == len(self.replications)]:  # it must not just vanish
+            for outcome in ("type_1_error", "power"):
+                table.loc[len(table)] = [method, outcome, *self.rate(method, outcome)]
+        failures = table["method"].map(failed).fillna(0).astype(int)
+        return table.assign(replications=len(self.replications) - failures, failures=failures)
+
+    def _failures(self) -> pd.DataFrame:
         rows = [(m, r.number, why) for r in self.replications for m, why in r.failures.items()]
         return pd.DataFrame(rows, columns=["method", "replication", "reason"])
+
+    def _outcomes(self) -> pd.DataFrame:
+        rows = [
+            (method, r.number, outcome, *outcomes[outcome])
+            for r in self.replications
+            for method, outcomes in r.outcomes.items()
+            for outcome in outcomes
+            if "/" not in outcome
+        ]
+        return pd.DataFrame(rows, columns=["method", "replication", "outcome", "sum", "count"])
 
     def _rates(self, prefix: str, labels: list[str]) -> pd.DataFrame:
         keys = dict.fromkeys(
@@ -87,8 +173,18 @@ class Study:
         ]
         return pd.DataFrame(rows, columns=["method", *labels, *Rate._fields])
 
+    def _failure_notes(self) -> list[str]:
+        by_method = self.failures.groupby("method", sort=False)["reason"]
+        return [
+            f"{method} failed on {len(reasons)} of {len(self.replications)} data sets, most often "
+            f"with: {reasons.mode()[0]}"
+            for method, reasons in by_method
+        ]
+
     def __repr__(self) -> str:
-        return self.summary.round(3).to_string(index=False)
+        return "\n".join([*self._failure_notes(), self.summary.round(3).to_string(index=False)])
 
     def _repr_html_(self) -> str:
-        return self.summary.round(3).to_html(index=False, border=0)
+        table = self.summary.round(3)
+        labels = table.columns[: table.columns.tolist().index("estimate")].tolist()
+        return html_block(self._failure_notes(), table.set_index(labels))

@@ -1,0 +1,1 @@
+"""The simulations behind data/simulations and docs/reproductions.md. Run `python -m reproduce`."""

@@ -1,0 +1,66 @@
+"""Methods that share their fits of a data set, so that a comparison costs no second fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+import difkit as dk
+from difkit.bayes.result import BayesianResult
+from difkit.methods.contrasts import contrasts_of
+from difkit.methods.latent_result import LatentResult, latent_result
+from difkit.methods.parameter_tests import wald_tests
+from difkit.simulation import Counts
+
+
+@lru_cache(maxsize=1)
+def _last_wald(data: dk.Responses, anchors: tuple[str, ...], model: str) -> LatentResult:
+    return dk.wald(data, anchors, model)
+
+
+def wald(data: dk.Responses, anchors: Sequence[str], model: str) -> LatentResult:
+    """dk.wald, remembered for the variants that follow it."""
+    return _last_wald(data, tuple(anchors), model)
+
+
+def wald_with(
+    data: dk.Responses, anchors: Sequence[str], model: str, se: str, between_groups: bool = True
+) -> LatentResult:
+    """The tests of `wald` with another `se`, or with the covariance between groups left out."""
+    fit = replace(wald(data, anchors, model).fit, se=se)
+    if not between_groups:
+        for covariance in fit.item_covariances:
+            covariance *= np.eye(len(data.groups))[:, None, :, None]
+    contrasts = contrasts_of(data.groups)
+    return latent_result(se, fit, contrasts, *wald_tests(fit, contrasts), "none", 0.05)
+
+
+@lru_cache(maxsize=2)
+def _last_mimic(
+    data: dk.Responses, anchors: tuple[str, ...], model: str, engine: str
+) -> BayesianResult:
+    return dk.bayesian_mimic(
+        data, anchors, model, engine=engine, priors="harpole", equal_sd=True, progress=False
+    )
+
+
+def mimic(data: dk.Responses, anchors: Sequence[str], model: str, engine: str) -> BayesianResult:
+    """Harpole's Bayesian MIMIC model: his priors, and one latent SD for all groups."""
+    return _last_mimic(data, tuple(anchors), model, engine)
+
+
+def agreement(data: dk.Responses, anchors: Sequence[str], model: str) -> Counts:
+    """How often NUTS and the Laplace approximation decide alike, effect by effect."""
+    nuts, laplace = (mimic(data, anchors, model, engine).summary for engine in ("nuts", "laplace"))
+    both = ~np.isnan(nuts.p + laplace.p)
+    by_nuts, by_laplace = nuts.p < 0.05, laplace.p < 0.05
+    same = by_nuts == by_laplace
+    shares = {
+        "same_decision": same[both],
+        "same_type": same.all(axis=2)[both.all(axis=2)],
+        "nuts_only": (by_nuts & ~by_laplace)[both],
+        "laplace_only": (by_laplace & ~by_nuts)[both],
+        "within_quarter_sd": (np.abs(nuts.mean - laplace.mean) < nuts.sd / 4)[both],
+    }
+    return Counts({name: (hits.sum(), hits.size) for name, hits in shares.items()})
