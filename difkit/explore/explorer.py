@@ -112,6 +112,7 @@ class Explorer(widgets.VBox):
         frame = self.wait()
         positions = " ".join(f"{c.description}: {c.value}." for c in self.controls.values())
         title = style.heading("Run this cell to move the controls", [positions, frame.status])
+        title.offset = 16
         return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
 
     def __repr__(self) -> str:
