@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import xlogy
 
-from difkit.arrays import Floats, Texts
+from difkit.arrays import Flags, Floats, Texts
+from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.matching import Tables, ratio
-from difkit.methods.observed.ordinal import Regression
-from difkit.methods.observed.procedure import Columns, Method, run
+from difkit.methods.observed.ordinal import Fit, Regression
+from difkit.methods.observed.procedure import Columns, Method, run, store
 from difkit.responses import Responses
 from difkit.results import DIFResult
 
@@ -16,6 +17,8 @@ from difkit.results import DIFResult
 MODELS = {"total": (0, 2), "nonuniform": (1, 2), "uniform": (0, 1)}
 R2_CUTOFFS = {"jodoin_gierl": (0.035, 0.07), "zumbo_thomas": (0.13, 0.26)}
 NO_INFORMATION = 1e-5
+MOST_INFLATION = 0.1  # in SDs of the chi-square distribution
+UNTESTED = "no difference in answers is left for the group to explain"
 
 
 def logistic(
@@ -57,64 +60,85 @@ def _test(tables: Tables) -> Columns:
     present = tables.counts.any(axis=4)
     telling = (present.any(axis=3).sum(axis=2) > 1) & (present.any(axis=2).sum(axis=2) > 1)
     counts = tables.counts * telling[:, :, None, None, None]
-    n_tests, _, n_groups, _, _ = counts.shape
 
-    loglik, rank = np.full((2, 3, n_tests), np.nan)
-    shift, shift_se, slope = np.full((3, n_tests), np.nan)
-    infinite = np.zeros(n_tests, dtype=bool)
-    used = counts.any(axis=(1, 2, 4))
     # An unused category has no cut, so tests are fitted together if they use the same ones.
-    for categories in {tuple(row) for row in used.tolist() if any(row)}:
+    used, columns = counts.any(axis=(1, 2, 4)), Columns()
+    for categories in set(map(tuple, used.tolist())):
         alike = (used == categories).all(axis=1)
-        some = counts[alike][:, :, :, np.array(categories)]
-        regression = Regression(some, _standard_scores(some))
-        fits = regression.fit_nested()
-        loglik[:, alike] = [fit.loglik for fit in fits]
-        # Degrees of freedom are the coefficients on which the data have something to say.
-        rank[:, alike] = [
-            (np.linalg.eigvalsh(fits[0].information[:, :n, :n]) > NO_INFORMATION).sum(axis=1)
-            for n in regression.sizes
-        ]
-        n_base, n_uniform, _ = regression.sizes
-        infinite[alike] = fits[1].infinite[:, n_base:].any(axis=1)
-        infinite[alike] |= fits[2].infinite[:, n_base:].any(axis=1)
-        if n_groups == 2:  # the coefficient that each larger model adds is its last
-            shift[alike], slope[alike] = (
-                np.where(fit.infinite[:, -1], np.nan, fit.coefficients[:, n - 1])
-                for fit, n in zip(fits[1:], regression.sizes[1:], strict=True)
-            )
-            information = fits[1].information[:, :n_uniform, :n_uniform]
-            shift_se[alike] = np.sqrt(
-                np.linalg.pinv(information, hermitian=True)[:, -1, -1].clip(0)
-            )
+        if any(categories):
+            found = _compare_models(counts[alike][:, :, :, np.array(categories)])
+            store(columns, alike.shape, alike, found)
+        else:
+            store(columns, alike.shape, alike, {"note": np.full(alike.sum(), UNTESTED, object)})
+    return columns
 
-    note = np.full(n_tests, "", dtype=object)
-    note[infinite] = "an estimate is infinite; the likelihood-ratio test stands"
-    note[~(rank[2] > rank[0])] = "no answers left to explain once the score is known"
-    failed = used.any(axis=1) & np.isnan(loglik).any(axis=0)
-    note[failed], rank[:, failed] = "the regression did not converge", np.nan
-    columns: Columns = {"note": note}
+
+def _compare_models(counts: Floats) -> Columns:
+    regression = Regression(counts, _standard_scores(counts))
+    fits, sizes = regression.fit_nested(), regression.sizes
+    converged = ~np.isnan([fit.loglik for fit in fits]).any(axis=0)
+    # Degrees of freedom are the coefficients on which the data have something to say.
+    information = [fits[0].information[:, :n, :n] for n in sizes]
+    rank = [(np.linalg.eigvalsh(block) > NO_INFORMATION).sum(axis=1) for block in information]
+    thin = _too_thin(counts, fits[0])
+
+    columns = Columns()
     for kind, (small, large) in MODELS.items():
         # The larger model starts at the smaller one's maximum: only rounding can fall below zero.
-        columns[kind] = 2 * np.maximum(loglik[large] - loglik[small], 0)
-        columns[f"{kind}_df"] = rank[large] - rank[small]
-    if n_groups > 2:
-        return columns
+        columns[kind] = 2 * np.maximum(fits[large].loglik - fits[small].loglik, 0)
+        columns[f"{kind}_df"] = np.where(converged, rank[large] - rank[small], np.nan)
+        if thin.any():
+            at, n = fits[small], sizes[large]
+            score_test, _ = quadratic_form(at.gradient[thin, :n], at.information[thin, :n, :n])
+            columns[kind][thin] = score_test
 
-    shift[~(rank[1] > rank[0])] = slope[~(rank[2] > rank[1])] = np.nan
-    totals = counts.sum(axis=(1, 2, 4))
-    r2 = np.where(rank[2] > rank[0], _nagelkerke(loglik, totals), np.nan)
-    change = {kind: np.maximum(r2[large] - r2[small], 0) for kind, (small, large) in MODELS.items()}
-    return columns | {
+    note = columns["note"] = np.full(len(counts), "", dtype=object)
+    for fit in fits[1:]:
+        note[fit.infinite[:, sizes[0] :].any(axis=1)] = "an estimate is infinite; the test stands"
+    note[thin] = "score test, as the groups are too small for a likelihood ratio"
+    note[rank[2] == rank[0]] = UNTESTED
+    note[~converged] = "the regression did not converge"
+    return columns | _effects(regression, fits, columns) if counts.shape[2] == 2 else columns
+
+
+def _too_thin(counts: Floats, base: Fit) -> Flags:
+    """Where three or more small groups would inflate a likelihood ratio. A score test holds there.
+
+    Each group adds about 1 / (its information) too much, which matters once there are several.
+    """
+    people, n_cuts = counts.sum(axis=(1, 3, 4)), counts.shape[3] - 1
+    per_person = base.information[:, :n_cuts, :n_cuts].sum(axis=(1, 2)) / people.sum(axis=1)
+    excess = ratio(1, people * per_person[:, None]).sum(axis=1)
+    n_focal = np.count_nonzero(people, axis=1) - 1
+    return (n_focal > 1) & (excess > MOST_INFLATION * np.sqrt(4 * n_focal))
+
+
+def _effects(regression: Regression, fits: list[Fit], tests: Columns) -> Columns:
+    """Effect sizes for two groups, where the coefficient that each model adds is its last."""
+    tested = {kind: tests[f"{kind}_df"] > 0 for kind in MODELS}
+    shift, slope = (
+        np.where(tested[kind] & ~fit.infinite[:, -1], fit.coefficients[:, n - 1], np.nan)
+        for kind, fit, n in zip(
+            ("uniform", "nonuniform"), fits[1:], regression.sizes[1:], strict=True
+        )
+    )
+    n = regression.sizes[1]
+    variance = np.linalg.pinv(fits[1].information[:, :n, :n], hermitian=True)[:, -1, -1]
+    r2 = _nagelkerke(np.array([fit.loglik for fit in fits]), regression.totals)
+    change = {
+        kind: np.where(tested[kind], np.maximum(r2[large] - r2[small], 0), np.nan)
+        for kind, (small, large) in MODELS.items()
+    }
+    return {
         "total_effect": shift,
         "nonuniform_effect": slope,
         "uniform_effect": shift,
         "log_odds_ratio": shift,
-        "log_odds_ratio_se": np.where(np.isnan(shift), np.nan, shift_se),
+        "log_odds_ratio_se": np.sqrt(np.where(np.isnan(shift), np.nan, variance)),
         "slope_difference": slope,
         **{f"r2_change_{kind}": change[kind] for kind in MODELS},
         **{f"{rule}_class": _size_class(change["total"], at) for rule, at in R2_CUTOFFS.items()},
-        "n_matched": totals.sum(axis=1),
+        "n_matched": regression.totals.sum(axis=1),
     }
 
 

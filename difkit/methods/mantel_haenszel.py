@@ -65,7 +65,7 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
 
     if correct and n_categories == 2:
         people = np.abs(ratio(excess[:, 0], coding[:, 1, 0]))  # the excess as a number of people
-        statistic *= np.where(people > 0.5 - 1e-9, (1 - ratio(np.array(0.5), people)) ** 2, 1)
+        statistic *= np.where(people > 0.5 - 1e-9, (1 - ratio(0.5, people)) ** 2, 1)
     odds_ratio, log_se = _odds_ratio(counts)
     finite = (odds_ratio > 0) & (odds_ratio < np.inf)
     note[(df > 0) & ~finite] = "the odds ratio is 0 or infinite; the test stands"

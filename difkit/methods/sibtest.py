@@ -1,6 +1,7 @@
 """SIBTEST: at equal true scores on the other items, do the groups earn as much on this one?"""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +12,6 @@ from difkit.methods.observed.procedure import Columns, Method, run
 from difkit.responses import Responses
 from difkit.results import DIFResult
 
-FEWEST_PEOPLE = 6  # of each group, for a score to be used
-
 
 def sibtest(
     data: Responses,
@@ -20,6 +19,7 @@ def sibtest(
     *,
     purify: bool = False,
     pairs: bool = False,
+    min_people: int = 3,
     adjust: str = "bh",
     alpha: float = 0.05,
 ) -> DIFResult:
@@ -27,7 +27,7 @@ def sibtest(
 
     People are matched on the `anchors` (all items by default), never on the studied item. `purify`
     drops flagged items from that score and tests again. `pairs` compares every two groups, not
-    only each with the reference.
+    only each with the reference. A score is used if `min_people` of each group have it.
 
     `effect` is beta, in item points, and `statistic` is (beta / SE) squared.
 
@@ -36,9 +36,11 @@ def sibtest(
     >>> "item04" in dk.sibtest(design.sample(seed=1), purify=True).flagged
     True
     """
+    if min_people < 2:
+        raise ValueError(f"min_people={min_people!r} is too few for a variance. Give 2 or more.")
     method = Method(
         name="SIBTEST",
-        test=_test,
+        test=partial(_test, min_people=min_people),
         effect_name="SIBTEST beta",
         effect_meaning="beta, the mean difference in item points at equal true scores; positive "
         "where the reference group scores higher than the focal group.",
@@ -48,7 +50,7 @@ def sibtest(
     return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
 
 
-def _test(tables: Tables) -> Columns:
+def _test(tables: Tables, min_people: int) -> Columns:
     # Arrays are (tests, forms, groups, scores); [:, :, :1] is the reference, [:, :, 1:] the rest.
     counts, values = tables.counts, tables.values[:, None, None, :, None]
     people = counts.sum(axis=3)
@@ -57,7 +59,7 @@ def _test(tables: Tables) -> Columns:
     true_score, reliability = _true_scores(people, tables.error)
     slope = ratio(_slopes(mean, people), reliability)
 
-    usable = (people >= FEWEST_PEOPLE) & (variance > 0) & (reliability > 0)
+    usable = (people >= min_people) & (variance > 0) & (reliability > 0)
     both = people[:, :, :1] + people[:, :, 1:]
     # At the lowest and the highest score there is no neighbour on one side to give a slope.
     below = both.cumsum(axis=3)
@@ -79,7 +81,7 @@ def _test(tables: Tables) -> Columns:
     statistic, df = quadratic_form(beta, covariance)
 
     note = np.full(len(df), "", dtype=object)
-    note[df == 0] = f"no score has {FEWEST_PEOPLE} people of each group whose answers vary"
+    note[df == 0] = f"no score has {min_people} people of each group whose answers vary"
     note[(df == 0) & ~(reliability > 0).all(axis=2).any(axis=(1, 2))] = (
         "the matching score has no reliability in a group"
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from difkit.arrays import MISSING, Flags, Floats, Ints
 from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
@@ -13,10 +14,10 @@ from difkit.responses import Responses
 MAX_POINTS = 5000  # a table has a place for every score
 
 
-def ratio(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Floats:
     """Divide, with `otherwise` where there is nothing to divide by."""
     out = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
-    return np.divide(top, bottom, out=out, where=bottom != 0)
+    return np.divide(top, bottom, out=out, where=np.not_equal(bottom, 0))
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Matching:
         self.gap = (booklets @ self.worth)[booklet] - self.possible
         self.gap_ease = (booklets @ self.item_ease)[booklet] - self.ease
         halvings = np.log2(1 + ratio(self.gap, self.possible)).astype(int)
+        self.scale = 0.5**halvings  # a score has about as many steps as the answers behind it
         self.form = np.unique(halvings * len(booklets) + booklet, return_inverse=True)[1]
 
     def tables(self, studied: Flags) -> Iterator[tuple[Ints, Tables]]:
@@ -97,17 +99,19 @@ class Matching:
     def _count(self, items: Ints, n_categories: int) -> Tables:
         answers = np.ascontiguousarray(self.data.answers[:, items].T)  # (items, people)
         inside, worth = self.matching[items, None], self.worth[items, None]
-        # Someone who answered no other matching item cannot be matched.
-        counted = (answers != MISSING) & (self.possible > inside * worth)
+        others = self.possible - inside * worth
+        counted = (answers != MISSING) & (others > 0)  # no other answer, nothing to match on
         added = -1.0 * inside if self.rest_score else 1.0 - inside  # the studied item: -1, 0 or 1
         score = self.earned + added * self.values[items[:, None], answers]
         possible = self.possible + added * worth
         if self.has_gaps:
-            ease = self.ease + added * self.item_ease[items, None]
-            share = ratio(score, possible)
-            easier = self.gap_ease - self.gap * ratio(ease, possible)
+            # The gaps are weighed against the other answers. Counting the studied item as well
+            # would make easy items favour those with gaps, in whose score it looms larger.
+            ease = ratio(self.ease - inside * self.item_ease[items, None], others)
+            share, easier = ratio(score, possible), self.gap_ease - self.gap * ease
             filled = np.clip(share * (self.gap + (1 - share) * easier), 0, self.gap)
-            score = np.floor(score + filled + 0.500001) * counted  # rounding error breaks no tie
+            # Just over a half, so that rounding error decides no tie.
+            score = np.floor((score + filled) * self.scale + 0.500001) * counted
 
         shape = (len(items), *self.shape, n_categories, int(score.max()) + 1)
         cell = np.arange(len(items))[:, None] * shape[1] * shape[2] + self.cell
@@ -118,10 +122,10 @@ class Matching:
         if self.rest_score:
             variance, known = self._error_variance(items, answers)
             if self.has_gaps:  # filling in the gaps stretches the error with the score
-                variance *= (1 + ratio(self.gap, possible)) ** 2
+                variance *= (self.scale * (1 + ratio(self.gap, possible))) ** 2
             known &= counted
-            sums = (np.bincount(cell[known], w, error.size) for w in (variance[known], None))
-            error = ratio(*sums, otherwise=np.inf).reshape(error.shape)  # type: ignore[call-arg]
+            total, n = (np.bincount(cell[known], w, error.size) for w in (variance[known], None))
+            error = ratio(total, n, otherwise=np.inf).reshape(error.shape)
 
         in_use = counts.any(axis=(0, 2, 3, 4))
         in_use[in_use.argmax()] = True  # an item that nobody answered keeps an empty table

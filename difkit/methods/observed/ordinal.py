@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.arrays import Flags, Floats, Ints
 
 MAX_STEPS = 100
+LONGEST_STEP = 10  # logits
 TOLERANCE = 1e-7  # on twice the gain in log-likelihood that the next step promises
 
 
@@ -20,7 +21,8 @@ TOLERANCE = 1e-7  # on twice the gain in log-likelihood that the next step promi
 class Fit:
     coefficients: Floats  # (tests, coefficients)
     loglik: Floats  # (tests,): NaN without convergence
-    information: Floats  # (tests, coefficients, coefficients), of the largest model
+    gradient: Floats  # (tests, coefficients), of the largest model
+    information: Floats  # (tests, coefficients, coefficients), likewise
     infinite: Flags  # (tests, coefficients): still on the move when the likelihood had levelled off
 
 
@@ -72,9 +74,8 @@ class Regression:
             done = (step * gradient[active, :n_free]).sum(axis=1) < TOLERANCE
             infinite[active] = np.abs(step) > 0.02
             trial = estimate[active]
-            trial[:, :n_free] += (
-                step * (length[active] / np.maximum(np.abs(step).max(axis=1) / 10, 1))[:, None]
-            )
+            too_long = np.maximum(np.abs(step).max(axis=1) / LONGEST_STEP, 1)
+            trial[:, :n_free] += step * (length[active] / too_long)[:, None]
             found = (trial, *self._evaluate(trial, active))
             better = found[1] >= loglik[active] - 1e-13 * np.abs(loglik[active])
             for kept, new in zip((estimate, loglik, gradient, information), found, strict=True):
@@ -85,9 +86,9 @@ class Regression:
                 break
         reached = loglik.copy()
         reached[active] = np.nan
-        return Fit(estimate.copy(), reached, information.copy(), infinite)
+        return Fit(estimate.copy(), reached, gradient.copy(), information.copy(), infinite)
 
-    def _evaluate(self, coefficients: Floats, tests: np.ndarray) -> tuple[Floats, Floats, Floats]:
+    def _evaluate(self, coefficients: Floats, tests: Ints) -> tuple[Floats, Floats, Floats]:
         """The log-likelihood, its gradient and the observed information."""
         upper, trials, score = self.upper[tests], self.trials[tests], self.score[tests]
         intercept, slope = coefficients @ self.intercepts.T, coefficients @ self.slopes.T

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -13,6 +14,7 @@ from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.matching import Matching, Tables
 from difkit.responses import Responses
 from difkit.results import DIFResult, Tests, adjust_p, check_decision_rule
+from difkit.words import listed
 
 Columns = dict[str, Any]  # name -> an array with an entry per test
 
@@ -28,7 +30,7 @@ class Method:
 
     `test` compares all the groups in some tables. It returns a "note" and, for each of `kinds`,
     "<kind>" (a chi-square) and "<kind>_df". Given two groups, it adds "<kind>_effect" and any
-    further effect sizes.
+    further effect sizes. What it leaves out is NaN.
     """
 
     name: str
@@ -65,7 +67,7 @@ def run(
     if purify:
         ended = purification.purify(flag, chosen, fewest=method.fewest_anchors + 1)
         dropped = _names(data, chosen & ~ended.anchors)
-        notes.append(f"{ended.note} Left out of the score: {', '.join(dropped) or 'nothing'}.")
+        notes.append(f"{ended.note} Left out of the score: {listed(dropped, 30) or 'nothing'}.")
         chosen = ended.anchors
     anchored = ~everything if anchors is None else chosen
 
@@ -83,6 +85,7 @@ def run(
     if len(compared) > 1:
         meaning += " The table shows each item's largest; .contrasts has them all."
     groups = data.groups
+    sizes = {k: v for k, v in each.items() if not k.startswith(("note", *method.kinds))}
     return DIFResult(
         method=method.name,
         items=data.items,
@@ -94,9 +97,7 @@ def run(
         by_comparison={kind: _tests(each, kind) for kind in method.kinds},
         effect_name=method.effect_name,
         effect_meaning=meaning,
-        effect_sizes={
-            k: v for k, v in each.items() if not k.startswith(("note", *method.kinds))
-        }.copy,
+        effect_sizes=sizes.copy,
         anchors=_names(data, anchored),
         notes=(*notes, GAPS_NOTE) if matched.has_gaps else tuple(notes),
         adjust=adjust,
@@ -110,7 +111,7 @@ def _refuse_survey_design(method: Method, data: Responses) -> None:
         raise ValueError(
             f"{method.name} counts people as independent and equal, so it cannot use "
             f"{' or '.join(given)}. Use dk.wald, which can; or, to ignore the sampling design, "
-            f"read the data without {' and '.join(given)} and name the items with items=."
+            "read the data again with those columns under ignore=."
         )
 
 
@@ -136,17 +137,8 @@ def _test_items(
     method: Method, matched: Matching, studied: Flags, compared: Ints
 ) -> tuple[Columns, Columns]:
     """The columns for all groups at once, as (items,), and for each comparison."""
-    omnibus: Columns = {}
-    each: Columns = {}
-
-    def store(into: Columns, shape: tuple[int, ...], where: Any, columns: Columns) -> None:
-        for name, column in columns.items():
-            if name not in into:
-                blank = "" if column.dtype == object else np.nan
-                into[name] = np.full(shape, blank, dtype=column.dtype)
-            into[name][where] = column.reshape(-1, *into[name][where].shape[1:])
-
     shape, n_groups = (len(studied), len(compared)), len(matched.data.groups)
+    omnibus, each = _blank(method, shape[:1]), _blank(method, shape)
     for items, tables in matched.tables(studied):
         found = method.test(tables)
         store(omnibus, shape[:1], items, found)
@@ -157,10 +149,22 @@ def _test_items(
     return omnibus, each
 
 
+def _blank(method: Method, shape: tuple[int, ...]) -> Columns:
+    names = [kind + part for kind in method.kinds for part in ("", "_df", "_effect")]
+    return {"note": np.full(shape, "", object)} | {name: np.full(shape, np.nan) for name in names}
+
+
+def store(into: Columns, shape: tuple[int, ...], where: Any, columns: Columns) -> None:
+    """Put the columns of a few tests in their places among all tests."""
+    for name, column in columns.items():
+        if name not in into:
+            into[name] = np.full(shape, "" if column.dtype == object else np.nan, column.dtype)
+        into[name][where] = column.reshape(into[name][where].shape)
+
+
 def _tests(columns: Columns, kind: str) -> Tests:
-    statistic = columns[kind]
-    effect = columns.get(f"{kind}_effect", np.full_like(statistic, np.nan))
-    tests = Tests.chi_square(statistic, columns[f"{kind}_df"], effect, columns["note"])
+    statistic, df, effect = (columns[kind + part] for part in ("", "_df", "_effect"))
+    tests = Tests.chi_square(statistic, df, effect, columns["note"])
     # Only part of a test can be lacking, as when a group has one score and so no slope.
     unexplained = np.isnan(tests.p) & ~tests.note.astype(bool)
     return replace(tests, note=np.where(unexplained, "too few people to tell", tests.note))
@@ -172,11 +176,10 @@ def _explain(
     """Give each missing test its most specific reason."""
     notes: Texts = each["note"]
     untested = ~(each["total_df"] > 0) & ~anchored[:, None]
-    answered = data.answered() if untested.any() else None
+    answered = cache(data.answered)
     for item in np.flatnonzero(untested.any(axis=1)):
-        assert answered is not None
         for column in np.flatnonzero(untested[item]):
-            absent = [data.groups[g] for g in compared[column] if answered[g, item] == 0]
+            absent = [data.groups[g] for g in compared[column] if answered()[g, item] == 0]
             if absent:
                 notes[item, column] = f"nobody in {' or '.join(absent)} answered"
             elif len(data.codes[item]) < 2:
@@ -184,10 +187,10 @@ def _explain(
         if omnibus["total_df"][item] > 0:
             tested = compared[~untested[item]]
             lacking = [name for g, name in enumerate(data.groups) if g not in tested]
-            remarks = [omnibus["note"][item], lacking and f"no contrast for {', '.join(lacking)}"]
+            remarks = [omnibus["note"][item], lacking and f"no contrast for {listed(lacking, 3)}"]
             omnibus["note"][item] = "; ".join(filter(None, remarks))
         else:
-            omnibus["note"][item] = "; ".join(sorted(set(notes[item]) - {""}))
+            omnibus["note"][item] = "; ".join(sorted(set(notes[item]) - {""})[:3])
     for item in np.flatnonzero(~omnibus["note"].astype(bool) & notes.astype(bool).any(axis=1)):
         omnibus["note"][item] = "see the notes in .contrasts"
     omnibus["note"][anchored] = notes[anchored] = "anchor"

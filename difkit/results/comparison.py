@@ -1,0 +1,114 @@
+"""Several methods' decisions on the same items, side by side."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from difkit.results.adjustment import ADJUSTMENTS
+from difkit.results.display import html_block
+from difkit.results.result import DIFResult
+
+if TYPE_CHECKING:
+    import altair as alt
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What `compare` returns: see `.table`, `.decisions`, `.counts` and `.plot()`."""
+
+    results: Mapping[str, DIFResult]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Each method's `flagged`, a row per item. NA where the method did not test the item."""
+        flags = {name: result.table["flagged"] for name, result in self.results.items()}
+        return pd.concat(flags, axis=1, sort=False).rename_axis(index="item", columns=None)
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """`.table` in words: flagged, not flagged, anchor or not tested."""
+        items, words = self.table.index, {}
+        for name, result in self.results.items():
+            cases = [
+                items.isin(result.anchors),
+                self.table[name].isna(),
+                items.isin(result.flagged),
+            ]
+            words[name] = np.select(cases, ["anchor", "not tested", "flagged"], "not flagged")
+        return pd.DataFrame(words, index=items)
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """For each item, how many methods flagged it and how many tested it."""
+        counts = {"flagged": self.table.sum(axis=1), "tested": self.table.count(axis=1)}
+        return pd.DataFrame(counts).astype(int)
+
+    def describe(self) -> list[str]:
+        """The sentences that stand above the table."""
+        lines = [
+            f"{name}: {len(result.flagged)} of {self.table[name].count()} tested items flagged at "
+            f"{result.alpha:g} with {ADJUSTMENTS[result.adjust]}."
+            for name, result in self.results.items()
+        ]
+        references = {name: result.reference for name, result in self.results.items()}
+        if len(set(references.values())) == 1:
+            return [*lines, f"Reference group: {references.popitem()[1]}."]
+        each = ", ".join(f"{group} ({name})" for name, group in references.items())
+        return [*lines, f"The reference groups differ: {each}."]
+
+    def plot(self) -> "alt.TopLevelMixin":
+        """Chart `.decisions` as a grid of items by methods."""
+        from difkit import charts
+
+        return charts.method_flags(self.decisions, subtitle=self.describe())
+
+    def __repr__(self) -> str:
+        return "\n".join(["Methods compared", *self.describe(), self.decisions.to_string()])
+
+    def _repr_html_(self) -> str:
+        return html_block(self.describe(), self.decisions, title="Methods compared")
+
+
+def compare(
+    results: DIFResult | Iterable[DIFResult] | Mapping[str, DIFResult], *more: DIFResult
+) -> Comparison:
+    """Lay the flags of several results side by side, matching items by name.
+
+    Give the results one by one, as a list, or as a dict to name the columns yourself.
+
+    >>> import difkit as dk
+    >>> data = dk.datasets.verbal_aggression()
+    >>> both = dk.compare({"MH": dk.mantel_haenszel(data), "Logistic": dk.logistic(data)})
+    >>> both.decisions.loc["S2WantShout"].to_dict()
+    {'MH': 'flagged', 'Logistic': 'flagged'}
+    """
+    given: list[tuple[object, object]]
+    if isinstance(results, Mapping):
+        given = list(results.items())
+    else:
+        given = [(None, one) for one in (results if isinstance(results, Iterable) else [results])]
+    given += [(None, one) for one in more]
+    if not given:
+        raise ValueError(
+            "There is nothing to compare. Give results: dk.compare(dk.wald(data), ...)."
+        )
+
+    named: dict[str, DIFResult] = {}
+    seen: Counter[str] = Counter()
+    for position, (label, result) in enumerate(given, start=1):
+        if not isinstance(result, DIFResult):
+            raise TypeError(
+                f"Entry {position if label is None else repr(label)} is a {type(result).__name__}, "
+                "not the result of a DIF method. Give what a call such as dk.wald(data) returns."
+            )
+        name = stem = result.method if label is None else str(label)
+        while name in named:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem] + 1})"
+        named[name] = result
+    return Comparison(named)
