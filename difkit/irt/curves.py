@@ -14,6 +14,8 @@ import numpy as np
 
 from difkit.arrays import Floats
 
+CERTAIN = 300.0  # a larger logit changes no probability, but would overflow
+
 
 class Curves(Protocol):
     log_p: Floats
@@ -28,7 +30,7 @@ class Logistic:
 
     def __init__(self, parameters: Floats, theta: Floats) -> None:
         self.theta = theta[:, None]
-        logit = parameters[..., :1] * self.theta + parameters[..., 1:2]
+        logit = np.minimum(parameters[..., :1] * self.theta + parameters[..., 1:2], CERTAIN)
         self.odds = np.exp(logit)
         self.wrong = 1 / (1 + self.odds)
         self.right = self.odds * self.wrong
@@ -94,7 +96,7 @@ class Graded:
     def __init__(self, parameters: Floats, theta: Floats) -> None:
         self.theta = theta[:, None]
         intercepts = parameters[..., 1:, None]
-        logit = (parameters[..., :1] * self.theta)[:, :, None] + intercepts
+        logit = np.minimum((parameters[..., :1] * self.theta)[:, :, None] + intercepts, CERTAIN)
         self.below = 1 / (1 + np.exp(logit))
         self.above = 1 - self.below
         # A category that nobody used has no gap. A negative gap gives NaN, as it should.

@@ -16,7 +16,7 @@ TOLERANCE = 1e-6  # on the squared distance to the maximum, measured in standard
 VALUE_TOLERANCE = 2e-3  # the same, when only the height of the maximum is wanted
 QUADRATURE_ERROR = 0.002  # allowed in the log-likelihood
 FAR = 5.0  # beyond this squared distance, curvature changes too fast to be reused
-MOST_STEPS = 200
+MOST_STEPS, PATIENCE = 120, 40
 # An estimate past these limits is on its way to infinity. Slopes count per SD of the group.
 STEEPEST, FARTHEST, WIDEST = 12.0, 15.0, 20.0
 
@@ -76,6 +76,8 @@ def maximise(
         free, gradient = model.free(point.table), model.gradient(here.gradient)
         step = curvature.step(gradient)
         distance = gradient @ step
+        if n_steps == PATIENCE:  # only a nearly flat direction takes this long
+            tolerance = max(tolerance, VALUE_TOLERANCE)
         if distance < tolerance and not point.rough and (here.kind == "observed" or not covariance):
             converged = True
             break
@@ -121,7 +123,7 @@ def maximise(
             curvature.learn(step, gradient - model.gradient(there.gradient))
         point, here = trial, there
 
-        if n_steps > 2 and length > 0.01 and (gone := _runaway(model, table)).any():
+        if n_steps > 2 and length > 0.001 and (gone := _runaway(model, table)).any():
             was_free, model = model.is_free, model.fixing(gone, table)
             unbounded = unbounded | (was_free & ~model.is_free)
             point = _visit(model, table, None, "observed", point.rough)

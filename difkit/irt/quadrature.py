@@ -14,7 +14,7 @@ from difkit.arrays import Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 
 REACH = 5.5  # SDs each side; the normal density leaves 4e-8 beyond
-FEWEST_NODES, MOST_NODES = 21, 601
+FEWEST_NODES, MOST_NODES = 21, 301
 _PROBES = np.linspace(-3, 3, 9)
 
 

@@ -24,6 +24,7 @@ Priors: TypeAlias = Mapping[str, tuple[float, float]] | None
 
 MODEL_NAMES = {"rasch": "Rasch", "1pl": "1PL", "2pl": "2PL", "3pl": "3PL", "graded": "graded"}
 ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
+FEWEST_FOR_COPY = 10  # answers off the commonest; with fewer, items can agree by chance
 GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
 
 
@@ -56,6 +57,23 @@ class Calibration:
                 "An IRT model needs at least three items whose answers vary within a group. "
                 "Add items, or use an observed-score test such as dk.mantel_haenszel."
             )
+        self._refuse_duplicates()
+
+    def _refuse_duplicates(self) -> None:
+        """Two copies of an item agree so perfectly that the model takes them for the trait."""
+        counts, answers = self.sample.category_counts, self.sample.answers
+        ordered = np.sort(counts, axis=2)
+        candidates: dict[bytes, list[int]] = {}  # copies have equal counts, which is quick to see
+        for item in (ordered[..., :-1].sum(axis=(0, 2)) >= FEWEST_FOR_COPY).nonzero()[0].tolist():
+            alike = candidates.setdefault(ordered[:, item].tobytes(), [])
+            for other in alike:
+                pairs = np.unique(answers[:, [other, item]], axis=0)
+                if len(pairs) == len(set(pairs[:, 0])) == len(set(pairs[:, 1])):
+                    raise ValueError(
+                        f"Item {self.data.items[item]!r} only repeats {self.data.items[other]!r}, "
+                        "which no IRT model allows. Leave one of them out."
+                    )
+            alike.append(item)
 
     def _normal_prior(self) -> NormalPrior | None:
         priors = {"guessing": (self.guessing, GUESSING_SD)} if "3pl" in self.models else {}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from difkit.arrays import Flags, Ints
-from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE
+from difkit.irt.layout import GUESSING, INTERCEPT, MEAN, SLOPE
 from difkit.methods import effects
 from difkit.methods.contrasts import Contrasts, contrasts_of
 from difkit.methods.fit import IRTFit
@@ -55,6 +55,7 @@ class LatentResult(DIFResult):
         """
         calibration, layout = self.fit.calibration, self.fit.calibration.layout
         equal = np.ones((len(calibration.data.groups), layout.n_parameters), dtype=bool)
+        equal[:, MEAN:] = False
         for item in calibration.data.positions(self.flagged + self.untested):
             for role, free in self._free_roles(item).items():
                 equal[np.ix_(np.r_[False, free], (layout.item == item) & (layout.role == role))] = (
