@@ -1,4 +1,4 @@
-"""Real data sets. Each has its items' wording in `.labels`, and its credit in `.notes`."""
+"""Data sets. Each has its credit in `.notes`; real ones have their items' wording in `.labels`."""
 
 from dataclasses import replace
 from typing import Any
@@ -79,6 +79,20 @@ def phq9() -> Responses:
     ('White', 'Black', 'Mexican American', 'Other Hispanic', 'Other race')
     """
     return _load("phq9", "ethnicity", "White", covariates=["gender", "age"])
+
+
+def snap_simulated() -> Responses:
+    """SIMULATED answers, standing in for Harpole's (2015) applied example: 1,866 people, 28 items.
+
+    His SNAP data are not public. These were drawn from his final model, with his three group
+    sizes. His anchors were items 3, 9, 10, 13, 21 and 22. data/README.md lists the true DIF.
+
+    >>> snap_simulated().group_sizes.tolist()
+    [1305, 348, 213]
+    """
+    data = read(pd.read_csv(resource("data") / "snap_simulated.csv"), "group", "reference")
+    note = "Data: simulated from Table 5.3 of Harpole (2015). No real person gave these answers."
+    return replace(data, notes=(*data.notes, note))
 
 
 def _load(name: str, group: str, reference: str, types: Any = None, **roles: Any) -> Responses:
