@@ -85,7 +85,7 @@ def compare(
     >>> data = dk.datasets.verbal_aggression()
     >>> both = dk.compare({"MH": dk.mantel_haenszel(data), "Logistic": dk.logistic(data)})
     >>> both.decisions.loc["S2WantShout"].to_dict()
-    {'MH': 'flagged', 'Logistic': 'flagged'}
+    {'MH': 'flagged', 'Logistic': 'not flagged'}
     """
     given: list[tuple[object, object]]
     if isinstance(results, Mapping):

@@ -1,7 +1,7 @@
 """What unanswered items do to a matching score.
 
 A total over 5 items and one over 20 cannot be compared, nor totals over easy and hard items. So
-people are compared only within their booklet, and gaps inside a booklet are filled in for the score.
+people are compared only within their booklet, and gaps inside it are filled in for the score.
 """
 
 from collections.abc import Iterator
