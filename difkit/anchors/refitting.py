@@ -22,7 +22,9 @@ def rank_by_all_others(calibration: Calibration, n: int) -> Ranking:
     calibration.refuse_survey("The all-others rank")
     items = np.arange(calibration.layout.n_items)
     models = NestedModels(calibration, items)
-    tests = [item_test(models, NestedModels.likelihood_ratio, j, *models.pair(j)) for j in items]
+    tests = [
+        item_test(models, NestedModels.likelihood_ratio, j, *models.pair(j)) for j in items.tolist()
+    ]
     ratio = np.array([value / df if df else np.nan for value, df, _ in tests])
     return Ranking(ratio, "Likelihood ratio / df, all other items as anchors")
 
@@ -65,7 +67,7 @@ def statistics_of_all_items(calibration: Calibration, anchors: Flags) -> tuple[F
     models = NestedModels(calibration, positions)
     fit = IRTFit(calibration, models.fitted, positions)
     tests, _ = wald_tests(fit, contrasts_of(calibration.data.groups))
-    for j in positions if len(positions) > 1 else ():
+    for j in positions.tolist() if len(positions) > 1 else ():
         tests.statistic[j], df, _ = item_test(models, NestedModels.lagrange, j, *models.pair(j))
         tests.df[j] = df or np.nan
     return tests.statistic, tests.df

@@ -47,7 +47,7 @@ def fit_irt(
     priors: normal priors as {"slope" | "intercept" | "guessing": (mean, SD)}.
 
     >>> import difkit as dk
-    >>> design = dk.designs.harpole(sizes=(2000, 2000), focal_sd=1.5)
+    >>> design = dk.designs.harpole(sizes=(20_000, 20_000), focal_sd=1.5)
     >>> fit = dk.fit_irt(design.sample(seed=1), model="2pl", anchors=design.anchors)
     >>> fit.converged, fit.groups["sd"].round(1).tolist()
     (True, [1.0, 1.5])

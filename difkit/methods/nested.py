@@ -98,7 +98,7 @@ def _score_statistic(model: Model, likelihood: Evaluation) -> float:
     here = model.with_prior(likelihood, model.values)
     gradient = model.gradient(here.gradient)
     try:
-        return gradient @ (Inverse(model.information(here.information or [])) @ gradient)
+        return float(gradient @ (Inverse(model.information(here.information or [])) @ gradient))
     except np.linalg.LinAlgError:
         return np.nan
 

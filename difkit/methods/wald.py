@@ -70,7 +70,7 @@ def _test_infinite_items(fit: IRTFit, contrasts: Contrasts, omnibus: Tests) -> N
     if fit.trouble.unlinked.any():
         return
     models = NestedModels(fit.calibration, fit.anchor_positions, fit.estimate)
-    for item in np.flatnonzero(infinite):
+    for item in np.flatnonzero(infinite).tolist():
         value, df, _ = item_test(models, NestedModels.likelihood_ratio, item, *models.pair(item))
         if not np.isnan(value):
             omnibus.df[item], omnibus.p[item] = df, chdtrc(df, value)

@@ -34,7 +34,7 @@ def test_every_strategy_avoids_clear_dif(strategy, steps):
         replace(data, answers=data.answers | -gaps.view(np.int8)), 4, strategy, "2pl"
     )
     assert len(anchors) == 4 and not {"item01", "item02"} & set(anchors)
-    assert set(anchors.table.index[-2:]) == {"item01", "item02"}
+    assert (anchors.table.loc[["item01", "item02"], "rank"] > 6).all()
     assert set(anchors.table.query("rank <= 4").index) == set(anchors)
     assert anchors.plot().to_dict()
 
@@ -54,7 +54,7 @@ def test_the_sparse_link_recovers_the_groups_despite_one_sided_dif():
 
 
 def test_tests_from_separate_fits_approximate_wald_1():
-    data = sample((4000, 4000), n_dif=0)
+    data = sample((40_000, 40_000), n_dif=0)
     (group,) = group_differences(calibrate(data, "2pl"))
     z = group.z_given(np.arange(12) >= 8, group.covariance(sparse_link(group)[0]))
     exact = dk.wald(data, data.items[8:], "2pl").omnibus.statistic

@@ -27,7 +27,7 @@ def level(design, method, replications):
 @pytest.mark.parametrize(
     ("method", "design", "replications"),
     [
-        (dk.wald, null_design(), 200),
+        (dk.wald, null_design((3000, 3000)), 200),
         (dk.wald, null_design((400, 400, 400), steps=2), 50),
         (dk.likelihood_ratio, null_design(), 40),
         (dk.lagrange, null_design(), 30),
@@ -70,11 +70,10 @@ def test_the_chosen_model_keeps_the_level_with_and_without_guessing(guessing, mo
 
 
 def test_guessing_below_chance_still_gets_the_3pl():
-    design = replace(null_design((3000, 3000), guessing=0.05, impact=-0.8), anchors=())
-    long = replace(
-        design, item_names=(), items=dk.Items(np.full(20, 2.5), np.linspace(-1, 1, 20), 0.05)
-    )
-    assert "below chance" in dk.fit_irt(long.sample(1)).describe()[-1]
+    items = dk.Items(np.full(20, 1.8), np.linspace(-0.5, 2, 20), 0.04)
+    fit = dk.fit_irt(dk.Design(sizes=(1000, 1000), means=(0, -0.8), items=items).sample(1))
+    assert fit.model == "3PL" and "below chance" in fit.describe()[-1]
+    assert fit.items["guessing"].mean() == pytest.approx(0.04, abs=0.02)
 
 
 def test_selected_anchors_do_as_well_as_the_true_ones():

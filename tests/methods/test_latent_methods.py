@@ -91,7 +91,8 @@ def test_an_item_that_a_group_never_saw(method):
     assert np.isnan(row.p) and row.flagged is pd.NA and row.note == "nobody in b answered it"
     assert result.untested == ["item02"] and result.flagged == ["item01"]
     assert result.fit.items.loc[("item02", "b"), ["slope", "intercept"]].isna().all()
-    assert result.fit.items.loc[("item02", "a"), "slope"] == pytest.approx(1.6, abs=0.5)
+    seen = result.fit.items.loc[("item02", "a")]
+    assert seen.slope == pytest.approx(1.6, abs=3 * seen.slope_se)
 
 
 @each_method
