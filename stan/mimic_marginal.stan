@@ -12,18 +12,12 @@ functions {
 }
 data {
   int<lower=1> P, J, G;                   // distinct answer patterns, items, groups
-  matrix[P, J] right;                     // 1: a right answer
-  int<lower=0> M;                         // items that somebody skipped
-  array[M] int<lower=1, upper=J> skipped_item;
-  matrix[P, M] skipped;                   // 1: no answer
-  array[G, J] int<lower=0> n_answered, n_right;
-
-  // Patterns are sorted into blocks: those of one group that were given equally often.
-  int<lower=1> K;
-  array[K] int<lower=1, upper=G> group;
-  array[K] int<lower=1, upper=P> first, last;
-  vector<lower=1>[K] times_given;
-  int<lower=1> nodes_each_side;
+  matrix[P, J] right, answered;           // 1 for yes, 0 for no
+  vector<lower=1>[P] times_given;
+  // Each group's patterns run from first to last. Those from first_quick on have no gaps.
+  array[G] int<lower=1> first, first_quick, last;
+  int<lower=3> Q;
+  row_vector[Q] z;                        // equally spaced nodes, in SDs from a group's mean
 
   // The DIF effects that are estimated. All others, the anchors' among them, are zero.
   int<lower=0> n_omega;
@@ -37,12 +31,17 @@ data {
   // Each prior is a centre and a scale.
   vector[2] alpha_prior, b_prior, omega_prior, beta_prior, mu_prior, log_sigma_prior;
   int<lower=0, upper=1> positive_slopes;  // 1: no focal slope can switch its sign
+  int<lower=0, upper=1> on_log_ratio;     // 1: omega_prior is for log(focal slope / alpha)
   int<lower=0, upper=1> sparse;           // 1: most effects are near zero, so none need be fixed
 }
 transformed data {
-  int Q = 2 * nodes_each_side + 1;
-  int middle = nodes_each_side + 1;
-  row_vector[Q] z = linspaced_row_vector(Q, -6, 6);  // the nodes, in SDs from a group's mean
+  vector[Q] weight = softmax(-0.5 * square(z'));  // the normal distribution's share at each node
+  matrix[P, J] centred = right - 0.5;
+  array[G] vector[J] centred_total;
+  for (g in 1:G) {
+    centred_total[g] = zeros_vector(J);
+    for (p in first_quick[g]:last[g]) centred_total[g] += times_given[p] * centred[p]';
+  }
 }
 parameters {
   vector<lower=0>[J] alpha;               // the reference group's slopes
@@ -72,34 +71,44 @@ model {
     free_omega ~ cauchy(omega_prior[1], omega_prior[2]);
     free_beta ~ cauchy(beta_prior[1], beta_prior[2]);
   } else {
-    free_omega ~ normal(omega_prior[1], omega_prior[2]);
+    if (on_log_ratio) {
+      target += lognormal_lpdf(alpha[omega_item] + free_omega
+                               | log(alpha[omega_item]) + omega_prior[1], omega_prior[2]);
+    } else {
+      free_omega ~ normal(omega_prior[1], omega_prior[2]);
+    }
     free_beta ~ normal(beta_prior[1], beta_prior[2]);
   }
 
-  // Bayes' rule, turned round, gives the likelihood from any one node. Take the middle one:
-  //
-  //   P(answers) = P(answers | middle) * P(middle) / P(middle | answers)
-  //
-  // P(middle) is a constant. P(node | answers) is a softmax over the nodes, which Stan's
-  // categorical regression computes quickly, gradient and all.
-  array[G] vector[J] slope;
-  array[G] vector[Q] all_wrong;           // log P(node and every answer wrong)
-  array[G] matrix[1 + M, Q] gain;         // what each feature of a pattern adds to that
   for (g in 1:G) {
-    row_vector[Q] theta = mu[g] + sigma[g] * z;
-    slope[g] = alpha + omega[g];
-    matrix[J, Q] log_odds = slope[g] * theta + rep_matrix(intercept + beta[g], Q);
-    matrix[J, Q] cost = log1p_exp(log_odds);  // -log P(wrong)
-    all_wrong[g] = (-0.5 * square(z) - ones_row_vector(J) * cost)';
-    // A right answer adds slope * theta (and an intercept, which is the same at every node).
-    // A skipped item gets back its cost.
-    gain[g] = append_row(theta, cost[skipped_item]);
-    n_right[g] ~ binomial_logit(n_answered[g], log_odds[:, middle]);  // P(answers | middle)
-  }
-  for (k in 1:K) {
-    int g = group[k];
-    matrix[last[k] - first[k] + 1, 1 + M] features
-      = append_col(right[first[k]:last[k]] * slope[g], skipped[first[k]:last[k]]);
-    target += -times_given[k] * categorical_logit_glm_lpmf(middle | features, all_wrong[g], gain[g]);
+    // Each item at each node, where theta = mu + sigma * z.
+    vector[J] slope = alpha + omega[g];
+    matrix[J, Q] log_odds = slope * sigma[g] * z
+                            + rep_matrix(slope * mu[g] + intercept + beta[g], Q);
+    matrix[J, Q] cost = log1p_exp(log_odds);  // log P(answer) = right * log_odds - cost
+
+    // The plain way: P(pattern | node) for every pattern and node, averaged over the nodes.
+    if (first[g] < first_quick[g]) {
+      int A = first[g], B = first_quick[g] - 1;
+      matrix[B - A + 1, Q] given_node = exp(right[A:B] * log_odds - answered[A:B] * cost);
+      target += dot_product(times_given[A:B], log(given_node * weight));
+    }
+
+    // The same sum with one exp() a pattern instead of Q. With no gaps,
+    //   log P(pattern | node) = centred * log_odds + same_for_all,
+    // and from one node to the next the first term grows by a constant. So the sum over the nodes
+    // is a polynomial in exp(that constant), which Horner's rule evaluates.
+    if (first_quick[g] <= last[g]) {
+      int A = first_quick[g], B = last[g];
+      matrix[J, Q] same_for_all = 0.5 * log_odds - cost;
+      vector[B - A + 1] growth = exp(centred[A:B] * (log_odds[:, 2] - log_odds[:, 1]));
+      vector[B - A + 1] polynomial = zeros_vector(B - A + 1);
+      for (k in 1:Q) {
+        int q = Q + 1 - k;
+        polynomial = fma(polynomial, growth, weight[q] * exp(sum(same_for_all[:, q])));
+      }
+      target += dot_product(centred_total[g], log_odds[:, 1])
+                + dot_product(times_given[A:B], log(polynomial));
+    }
   }
 }

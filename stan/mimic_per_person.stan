@@ -27,6 +27,7 @@ data {
   // Each prior is a centre and a scale.
   vector[2] alpha_prior, b_prior, omega_prior, beta_prior, mu_prior, log_sigma_prior;
   int<lower=0, upper=1> positive_slopes;  // 1: no focal slope can switch its sign
+  int<lower=0, upper=1> on_log_ratio;     // 1: omega_prior is for log(focal slope / alpha)
   int<lower=0, upper=1> sparse;           // 1: most effects are near zero, so none need be fixed
 }
 parameters {
@@ -56,7 +57,12 @@ model {
     free_omega ~ cauchy(omega_prior[1], omega_prior[2]);
     free_beta ~ cauchy(beta_prior[1], beta_prior[2]);
   } else {
-    free_omega ~ normal(omega_prior[1], omega_prior[2]);
+    if (on_log_ratio) {
+      target += lognormal_lpdf(alpha[omega_item] + free_omega
+                               | log(alpha[omega_item]) + omega_prior[1], omega_prior[2]);
+    } else {
+      free_omega ~ normal(omega_prior[1], omega_prior[2]);
+    }
     free_beta ~ normal(beta_prior[1], beta_prior[2]);
   }
 

@@ -17,6 +17,8 @@ from difkit.bayes.compile import StanError, executable, stan_environment
 
 Values: TypeAlias = Mapping[str, Any]  # Stan variables by name
 REFRESH = 25  # iterations between two progress lines
+# Without these, glibc returns each gradient's memory to the system, which can take half the time.
+KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**25))
 
 
 def run_cmdstan(
@@ -63,6 +65,7 @@ def _run_together(
 ) -> None:
     from tqdm.auto import tqdm
 
+    environment = KEEP_MEMORY | stan_environment()
     last_words: deque[str] = deque(maxlen=12)
     with ExitStack() as stack:
         # All processes write to one pipe, which ends when the last of them does.
@@ -72,7 +75,7 @@ def _run_together(
         with os.fdopen(writing, "w") as pipe:
             for command in commands:
                 process = subprocess.Popen(
-                    command, cwd=folder, env=stan_environment(), stdout=pipe, stderr=pipe
+                    command, cwd=folder, env=environment, stdout=pipe, stderr=pipe
                 )
                 stack.enter_context(process)
                 stack.callback(_stop, process)

@@ -17,7 +17,8 @@ HOW_TO_INSTALL = (
     "dk.bayesian_mimic(..., engine='laplace') runs without it."
 )
 # cmdstanpy changes the working folder and reads os.environ, so it compiles in a process of its own.
-COMPILE = "import sys, cmdstanpy; cmdstanpy.compile_stan_file(sys.argv[1])"
+# O1 lets Stan differentiate whole matrices at a time.
+COMPILE = "import sys, cmdstanpy as c; c.compile_stan_file(sys.argv[1], stanc_options={'O1': True})"
 
 
 class StanError(RuntimeError):
@@ -80,7 +81,8 @@ def cached_path(program: str) -> Path:
     from platformdirs import user_cache_path
 
     makefile = (folder / "makefile").read_text(encoding="utf-8")  # holds CmdStan's version
-    digest = hashlib.sha256(f"{source(program)}{folder}{makefile}".encode()).hexdigest()[:16]
+    recipe = f"{source(program)}{COMPILE}{folder}{makefile}"
+    digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
     suffix = ".exe" if sys.platform == "win32" else ""
     return user_cache_path("difkit") / "stan" / f"{program}-{digest}{suffix}"
 

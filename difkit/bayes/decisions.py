@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from difkit.arrays import Floats
+from difkit.arrays import Flags, Floats
+from difkit.methods.mimic_model import Mimic
 
 FEW = 10  # draws beyond zero; a count below this says little about the size of the tail
 
@@ -19,6 +21,13 @@ class Summary:
     p: Floats  # twice the smaller of P(effect < 0) and P(effect > 0)
     low: Floats
     high: Floats
+
+    def table(self, mimic: Mimic) -> pd.DataFrame:
+        """For arrays of (items, focal groups, 2): a row per item, group and effect."""
+        levels = [mimic.data.items, mimic.causes.names, ["omega", "beta"]]
+        index = pd.MultiIndex.from_product(levels, names=["item", "group", "effect"])
+        names = ("mean", "sd", "low", "high", "p")
+        return pd.DataFrame({name: getattr(self, name).ravel() for name in names}, index)
 
 
 def summarise_normal(mean: Floats, sd: Floats, alpha: float) -> Summary:
@@ -39,20 +48,31 @@ def summarise_draws(draws: Floats, alpha: float) -> Summary:
     """
     n, mean, sd = len(draws), draws.mean(axis=0), draws.std(axis=0, ddof=1)
     beyond = np.minimum((draws < 0).sum(axis=0), (draws > 0).sum(axis=0))
-    # Adjusting for many tests needs tails far smaller than one draw in n: a normal curve gives them.
+    # Adjusting for many tests needs tails far below one draw in n. A normal curve gives them.
     far_tail = np.minimum(ndtr(-np.abs(mean) / sd), FEW / n)
     p = 2 * np.where(beyond < FEW, np.maximum(far_tail, (beyond - 1) / n), beyond / n)
 
-    ordered, inside = np.sort(draws, axis=0), min(int(np.ceil((1 - alpha) * n)), n)
-    lows, highs = ordered[: n - inside + 1], ordered[inside - 1 :]
-    agrees = ((lows > 0) | (highs < 0)) == (p < alpha)
-    best = np.where(agrees | ~agrees.any(axis=0), highs - lows, np.inf).argmin(axis=0)
-    each = np.arange(draws.shape[1])
-    return Summary(mean, sd, p, lows[best, each], highs[best, each])
+    return Summary(mean, sd, p, *shortest_interval(draws, alpha, excludes_zero=p < alpha))
+
+
+def shortest_interval(draws: Floats, alpha: float, excludes_zero: Flags | None = None) -> Floats:
+    """The two ends of the HPD interval, for draws along the first axis.
+
+    >>> shortest_interval(np.array([0.0, 5, 6, 7, 8]), alpha=0.2)
+    array([5., 8.])
+    """
+    ordered, inside = np.sort(draws, axis=0), int(np.ceil((1 - alpha) * len(draws)))
+    lows, highs = ordered[: len(draws) - inside + 1], ordered[inside - 1 :]
+    widths = highs - lows
+    if excludes_zero is not None:
+        agrees = ((lows > 0) | (highs < 0)) == excludes_zero
+        widths[~agrees & agrees.any(axis=0)] = np.inf
+    best = widths.argmin(axis=0, keepdims=True)
+    return np.concatenate([np.take_along_axis(end, best, axis=0) for end in (lows, highs)])
 
 
 def smallest_p(p: Floats, *, corrected: bool) -> Floats:
-    """The smallest along the last axis, passing over NaN; if `corrected`, by Sidak for their number.
+    """The smallest along the last axis, past any NaN; `corrected` by Sidak for their number.
 
     >>> smallest_p(np.array([0.05, 0.4, np.nan]), corrected=True).round(4)
     np.float64(0.0975)

@@ -4,12 +4,12 @@ The mode is that of the density that Stan samples, in which positive slopes coun
 It lies nearer to the posterior mean than the plain mode does, and it is where NUTS starts.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from difkit.arrays import Flags, Floats
-from difkit.bayes.priors import MimicPriors
+from difkit.bayes.priors import SPARSE_SCALE, MimicPriors
 from difkit.irt.estimation import Estimate, maximise
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.likelihood import Evaluation
@@ -47,22 +47,34 @@ class LogPrior:
 
 
 class PositiveSlopes(Model):
-    """Adds log(alpha + omega) for each free omega: the Jacobian of a positive focal slope.
+    """Adds the terms in each focal slope, alpha + omega. They join two rows, as no `Prior` can."""
 
-    It joins two rows of the table, which a `Prior` cannot do.
-    """
+    prior: LogPrior
 
     def with_prior(self, likelihood: Evaluation, table: Floats) -> Evaluation:
-        total, width = super().with_prior(likelihood, table), table.shape[1]
+        total, priors = super().with_prior(likelihood, table), self.prior.priors
         for group, rows in enumerate(self.sample.rows[1:], start=1):
             columns = 2 * np.flatnonzero(self.is_free[rows[1], SLOPES])
-            slope = table[rows][:, columns].sum(axis=0)
-            total.value += float(np.log(slope).sum())
-            total.gradient[rows[:, None], columns] += 1 / slope
+            alpha, slope = table[group, columns], table[rows][:, columns].sum(axis=0)
+            # Derivatives of the two logs by (alpha, omega). Minus their outer products are the second.
+            of_alpha, of_slope = np.array([[1], [0]]) / alpha, np.array([[1], [1]]) / slope
+            if priors.omega is None:  # a normal prior on the log of their ratio
+                centre, sd = priors.log_slope_ratio
+                z, of_z = (np.log(slope / alpha) - centre) / sd, (of_slope - of_alpha) / sd
+                value, gradient = -0.5 * z**2, -z * of_z
+                curvature = _outer(of_z) + z / sd * (_outer(of_alpha) - _outer(of_slope))
+            else:  # the Jacobian of the slope's log
+                value, gradient, curvature = np.log(slope), of_slope, _outer(of_slope)
+            total.value += float(value.sum())
+            total.gradient[rows[:, None], columns] += gradient
             if total.information is not None:
-                both = np.array([columns, columns + width])
-                total.information[group][both[:, None], both] += slope**-2
+                both = np.array([columns, columns + table.shape[1]])
+                total.information[group][both[:, None], both] += curvature
         return total
+
+
+def _outer(columns: Floats) -> Floats:
+    return columns[:, None] * columns
 
 
 def find_mode(
@@ -71,7 +83,7 @@ def find_mode(
     """The mode and its curvature. `effect_sd` replaces the prior SDs of omega and beta."""
     mean, precision = np.zeros((2, mimic.sample.n_rows, mimic.layout.n_parameters))
     for entries, (centre, sd) in [
-        (mimic.effect_entries[..., OMEGA], priors.omega),
+        (mimic.effect_entries[..., OMEGA], priors.omega or (0, np.inf)),
         (mimic.effect_entries[..., BETA], priors.beta),
         (mimic.trait_entries[:, MEAN], priors.mu),
         (mimic.trait_entries[:, LOG_SD], priors.log_sigma),
@@ -104,13 +116,11 @@ def sparse_mode(mimic: Mimic, free: Flags, priors: MimicPriors, equal_sd: bool) 
     A Cauchy prior is a normal one with an unknown SD. Each round sets every effect's SD from the
     size that the effect had in the round before.
     """
-    scale = np.array([priors.omega[1], priors.beta[1]])
-    centred = replace(priors, omega=(0, scale[0]), beta=(0, scale[1]))
-    effect_sd = np.broadcast_to(3 * scale, free.shape)
+    effect_sd = np.full(free.shape, 3 * SPARSE_SCALE)
     for _ in range(4):
-        mode = find_mode(mimic, free, centred, equal_sd, effect_sd)
+        mode = find_mode(mimic, free, priors, equal_sd, effect_sd)
         if (covariance := covariance_matrix(mode)) is None:
             break
         variance = covariance.diagonal()[mode.model.slots.flat[mimic.effect_entries]]
-        effect_sd = np.sqrt(scale**2 + mode.table.flat[mimic.effect_entries] ** 2 + variance)
+        effect_sd = np.sqrt(SPARSE_SCALE**2 + mode.table.flat[mimic.effect_entries] ** 2 + variance)
     return mode

@@ -36,7 +36,7 @@ def bayesian_mimic(
     alpha: float = 0.05,
     program: str = "marginal",
     chains: int = 2,
-    draws: int = 750,
+    draws: int = 1250,
     warmup: int | None = None,
     retries: int = 2,
     seed: int = 0,

@@ -58,10 +58,7 @@ class BayesianResult(DIFResult):
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """A row per studied effect: its posterior mean, SD and HPD interval, p and the decision."""
-        levels = [self.items, self.comparisons, ["omega", "beta"]]
-        index = pd.MultiIndex.from_product(levels, names=["item", "group", "effect"])
-        names = ("mean", "sd", "low", "high", "p")
-        table = pd.DataFrame({name: getattr(self.summary, name).ravel() for name in names}, index)
+        table = self.summary.table(self.fit.mimic)
         # An effect is flagged if its item is, and its own interval excludes zero.
         of_item = self.table["flagged"].array.repeat(2 * len(self.comparisons))
         table["flagged"] = (table["p"] < self.alpha) & of_item

@@ -45,13 +45,13 @@ class Settings:
             if not isinstance(value, Integral) or not least <= int(value) < 2**31:
                 raise ValueError(f"{name}={value!r} must be a whole number from {least} to 2**31.")
 
-    def longer(self) -> "Settings":
-        """For another try: longer adaptation, smaller steps and more draws."""
+    def longer(self, smaller_steps: bool) -> "Settings":
+        """For another try: longer adaptation and more draws."""
         return replace(
             self,
             warmup=self.warmup + min(3 * self.warmup, 1000),
             draws=2 * self.draws,
-            target_accept=1 - (1 - self.target_accept) / 3,
+            target_accept=1 - (1 - self.target_accept) / (4 if smaller_steps else 1),
         )
 
 
@@ -138,7 +138,7 @@ def nuts(
         )
         if found.passed:
             break
-        settings = settings.longer()
+        settings = settings.longer(smaller_steps=found.divergences > 0)
     return Draws(values, replace(found, attempts=attempt + 1), statistics)
 
 
@@ -165,7 +165,7 @@ def diagnose(variables: Sequence[Floats], divergences: int) -> Diagnostics:
 
 
 def pathfinder(program: str, data: Values, settings: Settings, init: Values | None = None) -> Draws:
-    """Pathfinder's variational fit, as one chain. Its check is Pareto k, since draws are independent."""
+    """Pathfinder's variational fit, as one chain of independent draws, with its Pareto k."""
     from arviz_stats.base import array_stats
 
     n = settings.chains * settings.draws

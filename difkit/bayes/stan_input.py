@@ -6,15 +6,18 @@ import numpy as np
 
 from difkit.arrays import MISSING, Flags, Floats, Ints
 from difkit.bayes.laplace import INTERCEPTS, SLOPES
-from difkit.bayes.priors import NAMES, MimicPriors
+from difkit.bayes.priors import MimicPriors
 from difkit.irt.estimation import Estimate
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.likelihood import choose_nodes
-from difkit.irt.quadrature import REACH
+from difkit.irt.quadrature import place_nodes, standard_nodes
 from difkit.methods.mimic_model import BETA, OMEGA, Mimic
 
+PLAIN_PRIORS = ("alpha", "b", "beta", "mu", "log_sigma")
 # Allowed in the log-likelihood. It is nearly the same for every draw, so it hardly moves them.
 QUADRATURE_ERROR = 0.03
+# exp() overflows at 709. Tests so long that the polynomial gets halfway there go the plain way.
+LARGEST_EXPONENT = 350
 
 
 def model_data(free: Flags, priors: MimicPriors, equal_sd: bool, sparse: bool) -> dict[str, Any]:
@@ -23,8 +26,10 @@ def model_data(free: Flags, priors: MimicPriors, equal_sd: bool, sparse: bool) -
     for name, k in {"omega": OMEGA, "beta": BETA}.items():
         item, cause = np.nonzero(free[..., k])
         data |= {f"n_{name}": len(item), f"{name}_group": cause + 2, f"{name}_item": item + 1}
-    data |= {f"{name}_prior": list(getattr(priors, name)) for name in NAMES}
+    data |= {f"{name}_prior": list(getattr(priors, name)) for name in PLAIN_PRIORS}
+    data |= {"omega_prior": list(priors.omega or priors.log_slope_ratio)}
     switches = {"equal_sd": equal_sd, "positive_slopes": priors.positive_slopes, "sparse": sparse}
+    switches["on_log_ratio"] = priors.omega is None
     return data | {name: int(bool(on)) for name, on in switches.items()}
 
 
@@ -34,28 +39,23 @@ def per_person_data(mimic: Mimic) -> dict[str, Any]:
 
 
 def marginal_data(mimic: Mimic, table: Floats) -> dict[str, Any]:
-    """The answer patterns in blocks, with enough nodes for parameters like those in `table`."""
-    sample = mimic.sample
-    order = np.lexsort([sample.weights, sample.group])
-    answers, keys = sample.answers[order], np.column_stack([sample.group, sample.weights])[order]
-    blocks, first = np.unique(keys, axis=0, return_index=True)
-    skipped = np.flatnonzero((answers == MISSING).any(axis=0))
-    counts = sample.category_counts.round().astype(int)
+    """The distinct answer patterns, with enough nodes for parameters like those in `table`."""
+    sample, rows = mimic.sample, mimic.group_rows(table)
+    z = standard_nodes(choose_nodes(sample, table, QUADRATURE_ERROR))
+    ends = place_nodes(rows, z[[0, -1]])[..., None]
+    exponent = np.abs(rows[:, None, SLOPES] * ends + rows[:, None, INTERCEPTS]).sum(axis=2) / 2
+    quick = (sample.answers != MISSING).all(axis=1) & (exponent.max() < LARGEST_EXPONENT)
+    order, last = np.lexsort([quick, sample.group]), np.cumsum(np.bincount(sample.group))
     return {
-        "P": len(answers),
-        "right": (answers == 1).astype(int),
-        "M": len(skipped),
-        "skipped_item": skipped + 1,
-        "skipped": (answers[:, skipped] == MISSING).astype(int),
-        "n_answered": counts.sum(axis=2),
-        "n_right": counts[..., 1],
-        "K": len(blocks),
-        "group": blocks[:, 0].astype(int) + 1,
-        "first": first + 1,
-        "last": np.append(first[1:], len(answers)),
-        "times_given": blocks[:, 1],
-        "nodes_each_side": choose_nodes(sample, table, QUADRATURE_ERROR) // 2,
-        "reach": REACH,
+        "P": len(order),
+        "right": (sample.answers[order] == 1).astype(int),
+        "answered": (sample.answers[order] != MISSING).astype(int),
+        "times_given": sample.weights[order],
+        "first": np.append(0, last[:-1]) + 1,
+        "first_quick": last - np.bincount(sample.group, quick).astype(int) + 1,
+        "last": last,
+        "Q": len(z),
+        "z": z,
     }
 
 

@@ -2,6 +2,26 @@
 
 from difkit.charts.comparison import method_flags
 from difkit.charts.items import anchor_ranking, item_curves, item_tests
+from difkit.charts.paths import path_diagram
+from difkit.charts.posterior import (
+    curve_bands,
+    effect_intervals,
+    predictive_scores,
+    prior_posterior,
+    traces,
+)
 from difkit.charts.style import finish
 
-__all__ = ["anchor_ranking", "finish", "item_curves", "item_tests", "method_flags"]
+__all__ = [
+    "anchor_ranking",
+    "curve_bands",
+    "effect_intervals",
+    "finish",
+    "item_curves",
+    "item_tests",
+    "method_flags",
+    "path_diagram",
+    "predictive_scores",
+    "prior_posterior",
+    "traces",
+]

@@ -165,4 +165,5 @@ class MimicResult(DIFResult):
         from difkit import charts
 
         final = self.final_model
-        return charts.path_diagram(final.mimic.paths(final.free, final.effect_values, final.traits))
+        means = final.traits["mean"].to_numpy()
+        return charts.path_diagram(final.mimic.paths(final.free, final.effect_values, means))

@@ -132,7 +132,7 @@ class Mimic:
         return rows
 
     def parameters(self, rows: Floats) -> Parameters:
-        """Slopes, difficulties, means and SDs from `group_rows`; NaN for items a group never saw."""
+        """Slopes, difficulties, means and SDs from `group_rows`; NaN for unseen items."""
         layout = self.layout
         slope = np.where(self.calibration.answered > 0, rows[:, layout.slopes], np.nan)
         steps = np.full((*slope.shape, layout.n_categories.max() - 1), np.nan)
@@ -142,7 +142,7 @@ class Mimic:
         return Parameters(slope, difficulty, rows[:, MEAN], np.exp(rows[:, LOG_SD]))
 
     def log_odds_ratios(self, effects: Floats, means: Floats) -> Floats:
-        """(items, causes): beta + omega * theta, at the focal group's mean; for a covariate, at 0."""
+        """(items, causes): beta + omega * theta, at a focal group's mean or else at zero."""
         theta = np.zeros(len(self.causes.names))
         theta[: len(means) - 1] = means[1:]
         return effects[..., BETA] + effects[..., OMEGA] * theta
@@ -156,10 +156,10 @@ class Mimic:
                 "cannot be told from impact. Test again with anchors that you trust."
             )
 
-    def paths(self, free: Flags, effects: Floats, traits: pd.DataFrame) -> pd.DataFrame:
+    def paths(self, free: Flags, effects: Floats, means: Floats) -> pd.DataFrame:
         """A model's arrows, for `charts.path_diagram`: columns cause, item, kind and value."""
         causes, items = self.causes.names, self.data.items
-        rows = [(cause, None, "mu", traits.loc[cause, "mean"]) for cause in causes]
+        rows = [(cause, None, "mu", mean) for cause, mean in zip(causes, means, strict=True)]
         rows += [(None, item, "alpha", np.nan) for item in items]
         rows += [
             (causes[cause], items[item], ("omega", "beta")[k], effects[item, cause, k])

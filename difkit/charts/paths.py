@@ -1,0 +1,102 @@
+"""The path diagram of a MIMIC model."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from difkit.charts.style import BLUE, DASHES, GREEN, GREY, RED, finish, heading, scale
+
+WIDTH, ROW, BOX = 620, 24, 120  # in pixels, like all positions here
+KINDS = {
+    "alpha": "loading (alpha)",
+    "mu": "impact (mu)",
+    "beta": "uniform DIF (beta)",
+    "omega": "non-uniform DIF (omega)",
+}
+LOOKS = ([GREY, BLUE, RED, GREEN], [DASHES[0], DASHES[4], DASHES[0], DASHES[2]])
+
+
+def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
+    """Causes on the left, the trait in the middle and items on the right.
+
+    A row of `paths` is an arrow, with columns cause, item, kind and value. "mu" runs from a cause
+    to the trait, "alpha" from the trait to an item, "beta" from a cause to an item, and "omega"
+    from the product of a cause and the trait to an item.
+
+    >>> rows = [("men", None, "mu", 0.2), (None, "q1", "alpha", 1), ("men", "q1", "beta", -0.5)]
+    >>> path_diagram(pd.DataFrame(rows, columns=["cause", "item", "kind", "value"])).description
+    'Path diagram of a MIMIC model. Causes: men. Direct effects: men on q1 (beta).'
+    """
+    causes, items = (paths[name].dropna().unique().tolist() for name in ("cause", "item"))
+    products = paths.loc[paths["kind"] == "omega", "cause"].unique().tolist()
+    height = max(ROW * len(items), 50 * (len(causes) + len(products)), 200)
+    # Causes stand above the trait and products below it, so that their arrows pass it by.
+    top = np.linspace(0, 0.4 * height, len(causes) + 2)[1:-1]
+    bottom = np.linspace(0.6 * height, height, len(products) + 2)[1:-1]
+    right = (np.arange(len(items)) + 0.5) * height / len(items)
+    nodes = {("trait", ""): (0.45 * WIDTH, height / 2, "trait")}
+    nodes |= {("cause", c): (BOX / 2, y, c) for c, y in zip(causes, top, strict=True)}
+    nodes |= {
+        ("product", c): (BOX / 2, y, f"trait \N{MULTIPLICATION SIGN} {c}")
+        for c, y in zip(products, bottom, strict=True)
+    }
+    nodes |= {("item", i): (WIDTH - BOX / 2, y, i) for i, y in zip(items, right, strict=True)}
+
+    arrows = []
+    for cause, item, kind, value in paths[["cause", "item", "kind", "value"]].to_numpy():
+        source = {"alpha": ("trait", ""), "omega": ("product", cause)}.get(kind, ("cause", cause))
+        x, y, _ = nodes[source]
+        x2, y2, _ = nodes[("trait", "") if kind == "mu" else ("item", item)]
+        x, x2 = x + (32 if kind == "alpha" else BOX / 2), x2 - (36 if kind == "mu" else BOX / 2 + 4)
+        angle = 90 + np.degrees(np.arctan2(y2 - y, x2 - x))
+        label = "" if pd.isna(value) else f"{value:+.2f}"
+        along = 0.5 if kind == "mu" else 0.85 - 0.1 * (causes.index(cause) % 4 if label else 0)
+        at = {"at_x": x + along * (x2 - x), "at_y": y + along * (y2 - y)}
+        ends = {"x": x, "y": y, "x2": x2, "y2": y2, "angle": angle}
+        arrows.append({"path": KINDS[kind], "label": label} | ends | at)
+
+    def at(x: str, y: str) -> dict[str, Any]:
+        return {"x": alt.X(f"{x}:Q", scale=None), "y": alt.Y(f"{y}:Q", scale=None)}
+
+    names = list(KINDS.values())
+    colour = alt.Color("path:N", title=None, scale=scale(names, LOOKS[0]))
+    base = alt.Chart(pd.DataFrame(arrows).round(1))
+    lines = base.mark_rule(strokeWidth=1.2).encode(
+        **at("x", "y"),
+        x2="x2:Q",
+        y2="y2:Q",
+        color=colour.legend(symbolSize=700, symbolType="stroke"),
+        strokeDash=alt.StrokeDash("path:N", title=None, scale=scale(names, LOOKS[1])),
+    )
+    heads = base.mark_point(shape="triangle-up", filled=True, size=60, opacity=1).encode(
+        **at("x2", "y2"),
+        fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
+        angle=alt.Angle("angle:Q", scale=None),
+    )
+    values = base.mark_text(dy=-7, fontWeight="bold").encode(
+        **at("at_x", "at_y"),
+        text="label:N",
+        fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
+    )
+    places = pd.DataFrame(nodes.values(), columns=["x", "y", "name"]).round(1)
+    places = places.eval(
+        f"left = x - {BOX / 2} \n right = x + {BOX / 2} \n top = y - 9 \n foot = y + 9"
+    )
+    boxes = (
+        alt.Chart(places[1:])
+        .mark_rect(filled=False, stroke=GREY, strokeWidth=1)
+        .encode(**at("left", "top"), x2="right:Q", y2="foot:Q")
+    )
+    circle = alt.Chart(places[:1]).mark_point(size=64**2, color=GREY).encode(**at("x", "y"))
+    words = alt.Chart(places).mark_text(limit=BOX - 6).encode(**at("x", "y"), text="name:N")
+    chart = alt.layer(lines, heads, values, boxes, circle, words).properties(
+        width=WIDTH, height=height, title=heading("Path diagram")
+    )
+    direct = paths[paths["kind"].isin(["beta", "omega"])]
+    named = ", ".join(f"{r.cause} on {r.item} ({r.kind})" for r in direct.itertuples()) or "none"
+    return finish(
+        chart,
+        f"Path diagram of a MIMIC model. Causes: {', '.join(causes)}. Direct effects: {named}.",
+    )
