@@ -58,7 +58,8 @@ class Explorer(widgets.VBox):
         presets: Mapping[str, Mapping[str, Any]] | None = None,
         seed: int | None = None,
     ) -> None:
-        self.controls, self.chart, self.seed = controls, chart, seed
+        self.controls, self.seed = controls, seed
+        self.chart: Any = chart
         self._compute, self._code, self._draw = compute, code, draw
         self._opening = self.settings
         self._worker = ThreadPoolExecutor(max_workers=1)
@@ -116,7 +117,7 @@ class Explorer(widgets.VBox):
         return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
 
     def __repr__(self) -> str:
-        return f"Explorer. {self.chart.description}"  # type: ignore[attr-defined]
+        return f"Explorer. {self.chart.description}"
 
     def _show_preset(self, label: str) -> None:
         # A preset means the same whatever was moved before it, and keeps the present draws.
