@@ -1,5 +1,6 @@
 """Getting the cells out of a CSV, Excel, SPSS or Stata file."""
 
+import codecs
 import csv
 from array import array
 from collections.abc import Sequence
@@ -72,7 +73,11 @@ def load(source: object, layout: Layout) -> Table:
 
 
 def _text(path: Path, layout: Layout) -> Table:
-    encoding = "utf-8-sig" if layout.encoding == "utf-8" else layout.encoding
+    try:
+        name = codecs.lookup(layout.encoding).name
+    except LookupError as error:
+        raise UnicodeError from error  # the remedy is the same: name the right one
+    encoding = "utf-8-sig" if name == "utf-8" else name
     with path.open(encoding=encoding, newline="") as file:
         head = list(islice(file, HEAD + (layout.header or 0)))
         n_lines = len(head) + sum(1 for _ in file)
@@ -100,9 +105,11 @@ def _text(path: Path, layout: Layout) -> Table:
         for row in islice(rows, start + 1, None):
             lines.append(rows.line_num)
             if len(row) != width and (any(row[width:]) or (len(row) < width and any(row[1:]))):
+                from_r = " From R, write it with row.names=FALSE." * (len(row) == width + 1)
                 raise ValueError(
                     f"Line {rows.line_num} of {path.name} has {len(row)} cells, but the header "
                     f"has {width}. Mend that line, or set sep= or header= if they were misread."
+                    f"{from_r if len(lines) == 1 else ''}"
                 )
         if not lines:
             raise ValueError(f"{path.name} has a header but no rows.")

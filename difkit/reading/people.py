@@ -113,6 +113,20 @@ def read_groups(
     return _without(positions, labels, codes), labels
 
 
+def lone_rows(table: Table, membership: Ints, labels: list[str]) -> str:
+    """A hint on rows that form a group of one, as a second header or a row of totals does."""
+    sizes = np.bincount(membership + 1, minlength=len(labels) + 1)[1:]
+    lone = [table.row((membership == g).argmax()) for g in np.flatnonzero(sizes == 1)]
+    groups = [label for label, size in zip(labels, sizes, strict=True) if size > 1]
+    if not lone or len(groups) < 2:
+        return ""
+    keep = groups if len(groups) <= 8 else "[...]"
+    return (
+        f"But first look at {listed(lone, 3)}, alone in its group. If that is a second header or "
+        f"a row of totals, and not a person, leave it out with groups={keep}."
+    )
+
+
 def _category_codes(
     name: str, labels: list[str], names: Mapping[str, str], missing: MissingCodes
 ) -> frozenset[str]:

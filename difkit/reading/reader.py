@@ -122,8 +122,13 @@ def read(
 
     rows = slice(None) if keep.all() else np.flatnonzero(keep)
     scores = read_scale(scale)
-    scored = [score_item(table, n, rows, codes.of_item(n), scores, right.get(n)) for n in names]
-    scored = _checked(scored, right, guessed, notes)
+    try:
+        scored = [score_item(table, n, rows, codes.of_item(n), scores, right.get(n)) for n in names]
+        scored = _checked(scored, right, guessed, notes)
+    except ValueError as error:
+        if hint := people.lone_rows(table, np.where(keep, membership, -1), labels):
+            raise ValueError(f"{error} {hint}") from None
+        raise
     answered = np.logical_or.reduce([item.answers >= 0 for item in scored])
     silent = np.zeros(n_rows, dtype=bool)
     silent[rows] = ~answered

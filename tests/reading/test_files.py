@@ -178,3 +178,23 @@ def test_files_past_a_limit_are_refused(tmp_path, monkeypatch, limit, suffix):
     monkeypatch.setitem(LIMITS, limit, 3)
     with pytest.raises(ValueError, match=f"{limit}, past the limit of 3"):
         dk.read(path, "town")
+
+
+@pytest.mark.parametrize(
+    ("line", "extra"), [(2, "Your sex,First question,Second question"), (8, "Total,300,400")]
+)
+def test_a_row_that_is_no_person_is_named_with_its_remedy(tmp_path, line, extra):
+    lines = ["sex,q1,q2", *["f,1,0", "m,0,1"] * 3]
+    lines.insert(line - 1, extra)
+    (path := tmp_path / "exam.csv").write_text("\n".join(lines))
+    with pytest.raises(ValueError, match=rf"look at line {line}, .* groups=\['f', 'm'\]"):
+        dk.read(path, "sex")
+    assert dk.read(path, "sex", groups=["f", "m"]).answers.tolist() == [[1, 0], [0, 1]] * 3
+
+
+def test_an_unknown_encoding_and_row_names_from_r_are_explained(tmp_path):
+    (path := tmp_path / "exam.tsv").write_text("sex\tq1\n1\tf\t0\n2\tm\t1\n")
+    with pytest.raises(ValueError, match="encoding='cp1252'"):
+        dk.read(path, "sex", encoding="western")
+    with pytest.raises(ValueError, match=r"row\.names=FALSE"):
+        dk.read(path, "sex")
