@@ -107,9 +107,8 @@ def write_report(typed: Namespace) -> None:
     reading, settings = parse(texts, READ), parse(texts, ANALYSIS)
     page = destination(typed.output or f"{typed.file.stem}_report.html", ".html", ".htm")
     tables = destination(typed.tables, ".xlsx", ".csv") if typed.tables else None
-    for source in (typed.file, reading.get("key")):
-        is_file = isinstance(source, str | Path) and Path(source).expanduser().exists()
-        if is_file and tables and tables.exists() and tables.samefile(Path(source).expanduser()):
+    for source in (Path(text).expanduser() for text in (typed.file, *(typed.key or [])[:1])):
+        if tables and tables.exists() and source.exists() and tables.samefile(source):
             raise ValueError(f"--tables would replace {source}. Give it another name.")
 
     data = dk.read(typed.file, **reading)

@@ -50,7 +50,7 @@ def _consequences(analysis: Analysis) -> list[str]:
     if table is None or (known := table.dropna(subset=["signed_difference", "gap_change"])).empty:
         return []
     several = len(table) > 1
-    group = known["signed_difference"].abs().idxmax()
+    group = str(known["signed_difference"].abs().idxmax())
     points = known["signed_difference"][group]
     score = (
         f"{'The total score is moved most' if several else 'The total score is moved'} in group "
@@ -58,7 +58,7 @@ def _consequences(analysis: Analysis) -> list[str]:
         f"of people with the same trait in group {reference}, on a test of "
         f"{(analysis.data.n_categories - 1).sum()} points."
     )
-    group = known["gap_change"].abs().idxmax()
+    group = str(known["gap_change"].abs().idxmax())
     gap = (
         f"Allowing for the DIF takes the gap between {group} and {reference} from "
         f"{known['gap_ignoring_dif'][group]:+.2f} to {known['gap_modelling_dif'][group]:+.2f} "

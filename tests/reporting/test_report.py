@@ -1,0 +1,263 @@
+"""The report says what the methods found, whatever they found, and nothing about a person."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from html.parser import HTMLParser
+from importlib.metadata import version
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import difkit as dk
+from difkit.reporting.analysis import Analysis
+from difkit.reporting.figures import HEIGHT, WIDTH
+from difkit.reporting.page import render
+
+
+class Page(HTMLParser):
+    """The text and table rows of each section, and every tag with its attributes."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.tags, self.text, self.rows = html, [], {}, {}
+        self.section, self.in_cell = "top", False
+        self.feed(html)
+        self.text = {name: " ".join(text.split()) for name, text in self.text.items()}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+        if tag in ("section", "footer", "style"):
+            self.section = dict(attributes).get("id", tag)
+        if tag == "tr":
+            self.rows.setdefault(self.section, []).append([])
+        if tag in ("td", "th"):
+            self.rows[self.section][-1].append("")
+            self.in_cell = True
+
+    def handle_endtag(self, tag):
+        self.in_cell &= tag not in ("td", "th")
+        self.section = "top" if tag == "style" else self.section
+
+    def handle_data(self, text):
+        self.text[self.section] = self.text.get(self.section, "") + text
+        if self.in_cell:
+            self.rows[self.section][-1][-1] += text.strip()
+
+    def table(self, section):
+        names, *rows = self.rows[section]
+        return {row[0]: dict(zip(names, row, strict=False)) for row in rows}
+
+
+def page_of(data, **settings):
+    page = Page(render(Analysis.of(data, **settings)))
+    words = " ".join(text for section, text in page.text.items() if section != "style")
+    assert not re.search(r"\b(nan|None|inf|NA)\b", words + " ".join(map(str, page.tags)))
+    return page
+
+
+def design(sizes=(1500, 1500), shifts=None, n_items=12, **more):
+    difficulty = np.tile(np.linspace(-1.2, 1.2, n_items), (len(sizes), 1))
+    for item, shift in (shifts or {}).items():
+        difficulty[1:, item] += shift
+    return dk.Design(
+        sizes=sizes, items=dk.Items(np.full(difficulty.shape, 1.5), difficulty), **more
+    )
+
+
+@pytest.fixture(scope="module")
+def data():
+    return design(shifts={2: 0.5, 5: 1.0}, means=(0, -0.5)).sample(seed=1)
+
+
+def test_the_numbers_are_those_of_wald(data, tmp_path):
+    page = Page(dk.report(data, tmp_path / "report.html").read_text("utf-8"))
+    result = dk.wald(data)
+    assert result.flagged == ["item03", "item06"]
+    assert (
+        "2 of 8 tested items show DIF, largest effect first: item06, item03."
+        in page.text["summary"]
+    )
+    for item, row in result.table.iterrows():
+        shown = page.table("tests")[item]
+        if item in result.anchors:
+            assert (shown["Decision"], shown["p"], shown["Effect"]) == ("anchor", "", "")
+            continue
+        assert shown["Decision"] == ("DIF" if row.flagged else "not flagged")
+        assert float(shown["Wald χ²"]) == pytest.approx(row.statistic, abs=0.005)
+        assert float(shown["Adjusted p"].lstrip("<")) == pytest.approx(row.p_adjusted, abs=1e-4)
+        assert float(shown["Effect"]) == pytest.approx(row.effect, abs=0.0005)
+    assert {row[0] for row in page.rows["anchors"][1:5]} == set(result.anchors)
+    assert f"difkit {version('difkit')}" in page.text["footer"]
+    assert "Seed: 0" in page.text["footer"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "report.html"]
+
+
+def test_scores_and_gaps_recover_the_truth(data):
+    page = page_of(data)
+    shown = page.table("scores")["focal"]
+    theta = np.random.default_rng(1).normal(-0.5, 1, (100_000, 1))
+    b = np.linspace(-1.2, 1.2, 12)[[2, 5]]
+    lost = (expit(1.5 * (theta - b - [0.5, 1.0])) - expit(1.5 * (theta - b))).sum(axis=1).mean()
+    assert float(shown["Score difference, signed"]) == pytest.approx(lost, abs=0.06)
+    assert float(shown["Gap allowing for DIF"]) == pytest.approx(-0.5, abs=0.09)
+    assert float(shown["Gap ignoring DIF"]) < float(shown["Gap allowing for DIF"]) - 0.1
+    assert f"{shown['Score difference, signed'][1:]} points below" in page.text["summary"]
+
+
+def test_the_drawn_curves_are_the_fitted_ones(data):
+    drawn = [about for tag, about in page_of(data).tags if tag == "polyline"]
+    fitted = dk.wald(data).fit.items
+    assert len(drawn) == 4
+    for about, group in zip(drawn, data.groups, strict=False):  # the first panel's
+        x, y = np.array([point.split(",") for point in about["points"].split()], dtype=float).T
+        item = fitted.loc["item06", group]
+        expected = expit(item.slope * (8 * x / WIDTH - 4) + item.intercept)
+        np.testing.assert_allclose(1 - y / HEIGHT, expected, atol=0.001)
+
+
+def test_nothing_flagged_is_not_proof():
+    page = page_of(design().sample(seed=1))
+    assert "No DIF was found in the 8 tested items. That does not prove" in page.text["summary"]
+    assert "none was flagged" in page.text["methods"]
+    assert page.rows["scores"][0] == ["Group", "Gap", "Standard error"]
+    assert "polyline" not in dict(page.tags)
+
+
+def test_twelve_groups_with_dif_everywhere():
+    shifts = np.random.default_rng(1).normal(0, 0.6, (12, 11))
+    means = np.linspace(0, 1.1, 12)
+    page = page_of(design([800] * 12, dict(enumerate(shifts)), means=means).sample(seed=1))
+    assert "8 of 8 tested items show DIF" in page.text["summary"]
+    assert "Most items are flagged" in page.text["summary"]
+    assert "Anchors that seem to have DIF themselves" in page.text["summary"]
+    looks = [about["class"] for tag, about in page.tags if tag == "polyline"]
+    assert (len(looks), looks.count("other")) == (8 * 12, 8 * 7)
+
+
+def test_each_of_several_groups_has_its_own_gap():
+    page = page_of(design([1500] * 3, {5: 1.0}, means=(0, -0.6, 0.6)).sample(seed=1))
+    gaps = [float(row["Gap allowing for DIF"]) for row in page.table("scores").values()]
+    assert gaps == pytest.approx([-0.6, 0.6], abs=0.1)
+
+
+def test_an_untested_item_never_reads_as_clean(data):
+    answers = data.answers.copy()
+    answers[data.membership == 1, 0] = -1
+    page = page_of(replace(data, answers=answers))
+    assert "1 item could not be tested, and may have DIF: item01" in page.text["summary"]
+    row = page.table("tests")["item01"]
+    assert (row["Decision"], row["Note"]) == ("not tested", "nobody in focal answered it")
+    assert "another 1 could not be tested" in page.text["methods"]
+
+
+def test_no_test_at_all_is_not_no_dif(data):
+    answers = data.answers.copy()
+    answers[data.membership == 1, :4] = -1
+    page = page_of(replace(data, answers=answers), anchors=data.items[4:])
+    assert "No item could be tested" in page.text["summary"]
+    assert "No DIF" not in page.text["summary"]
+
+
+def test_an_item_that_a_whole_group_failed(data):
+    answers = data.answers.copy()
+    answers[data.membership == 1, 0] = 0
+    page = page_of(replace(data, answers=answers))
+    assert page.table("tests")["item01"]["Decision"] == "DIF"
+    assert "a likelihood-ratio test took its place" in page.text["methods"]
+
+
+def test_named_anchors_are_checked(data):
+    page = page_of(data, anchors=iter(["item06", "item09", "item10", "item11"]))
+    assert "Anchors that seem to have DIF themselves: item06." in page.text["summary"]
+    assert "specified by the analyst" in page.text["methods"]
+
+
+def test_the_methods_paragraph_follows_the_analysis(data):
+    plain = page_of(data).text["methods"]
+    assert "two-parameter logistic model" in plain
+    assert "focal (n = 1,500) with the reference group, reference (n = 1,500)" in plain
+    assert "observed information" in plain
+    assert not re.search("weight|prior|Missing", plain)
+
+    rng = np.random.default_rng(1)
+    survey = replace(data, weights=rng.uniform(0.5, 2, 3000), cluster=np.arange(3000) % 60)
+    methods = page_of(survey, model="3pl", options=5, adjust="holm", alpha=0.01).text["methods"]
+    for words in (
+        "sampling weights",
+        "60 clusters",
+        "probability of 0.20",
+        "0.01 level, with Holm",
+    ):
+        assert words in methods
+    assert "made from the data" not in methods
+
+
+@pytest.mark.parametrize("model", ["rasch", "1pl"])
+def test_one_parameter_models(data, model):
+    assert page_of(data, model=model).table("tests")["item06"]["Decision"] == "DIF"
+
+
+def test_ordered_items_with_their_wording():
+    data = dk.datasets.phq9()
+    page = page_of(data)
+    assert "graded response model" in page.text["methods"]
+    assert "on a test of 27 points" in page.text["summary"]
+    assert data.labels[dk.wald(data).flagged[0]] in page.text["curves"]
+
+
+def test_names_stay_text(data):
+    names = [
+        "<script>alert(1)</script>",
+        '"><img src=x>',
+        "{{ 7 * 7 }}",
+        "a&lt;b",
+        "</title>",
+        "é中",
+    ]
+    odd = replace(
+        data,
+        items=(*names, *data.items[6:]),
+        groups=("<b>x", "' onload='y"),
+        group_name="</title><i>",
+        labels={names[2]: "<u>wording"},
+        notes=("<s>note",),
+    )
+    page, plain = page_of(odd), page_of(replace(data, labels={"item03": "x"}, notes=("x",)))
+    assert [(tag, [*about]) for tag, about in page.tags] == [(t, [*a]) for t, a in plain.tags]
+    assert list(page.table("tests")) == list(odd.items)
+
+
+def test_it_is_self_contained_and_holds_no_person():
+    frame = design(sizes=(400, 400, 3), shifts={5: 1.0}).sample(seed=1).to_frame()
+    frame = frame.assign(school="Hillside", town="Ashby").rename("pupil{}".format)
+    page = page_of(dk.read(frame, "group", covariates=["town"], ignore="school"), model="rasch")
+    assert not re.search("pupil|Hillside|Ashby|https?:|url\\(", page.html)
+    assert not any({"src", "href"} & about.keys() or tag == "script" for tag, about in page.tags)
+    assert page.table("data")["focal2"]["Mean item score"] == ""
+    names, *items = page.rows["data"][-13:]
+    assert {row[names.index("Mean: focal2")] for row in items} == {""}  # three people's answers
+
+
+def test_a_failed_analysis_leaves_the_earlier_report(data, tmp_path):
+    (path := tmp_path / "report.html").write_text("earlier")
+    with pytest.raises(ValueError, match="compares groups"):
+        dk.report(data.select(groups="focal"), path)
+    with pytest.raises(TypeError, match=r"dk\.read"):
+        dk.report(data.to_frame(), path)
+    assert path.read_text() == "earlier"
+
+
+def test_it_will_not_replace_a_data_file(data, tmp_path):
+    with pytest.raises(ValueError, match=r"must end in \.html"):
+        dk.report(data, tmp_path / "exam.csv")
+
+
+def test_it_waits_for_no_chart_library(tmp_path):
+    script = (
+        "import sys, difkit as dk; dk.report(dk.datasets.verbal_aggression());"
+        "print({'altair', 'vl_convert', 'ipywidgets', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
