@@ -65,7 +65,7 @@ def twelve_groups(bad_anchors: int) -> dk.Design:
 
 
 WALD = {"Wald": dk.wald}
-CARROLL_METHODS = {
+CARROLL_METHODS: dict[str, Method] = {
     "Wald": variants.wald,
     "Wald, groups independent": partial(variants.wald_with, se="observed", between_groups=False),
 }
