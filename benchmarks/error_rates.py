@@ -18,7 +18,7 @@ from difkit.anchors import STRATEGIES
 def design(
     n_items=20, sizes=(500, 500), shifts=(), steps=1, guessing=0.0, impact=-0.5, model="2pl"
 ):
-    """Random items, of which the first are shifted for the last group, and the last four anchors."""
+    """Random items. The first are shifted for the last group, and the last four are anchors."""
 
     def items(rng):
         difficulty = rng.normal(0, 0.8, (n_items, 1)) + np.linspace(-2, 2, steps + 2)[1:-1]
@@ -45,8 +45,8 @@ def table(designs, methods, replications):
         print(f"| {name}{failed} | {' | '.join(cells)} |", flush=True)
 
 
-def wald_after(data, model, **selection):
-    return dk.wald(data, dk.select_anchors(data, model=model, **selection), model)
+def wald_after(data, model, strategy, length="constant"):
+    return dk.wald(data, dk.select_anchors(data, None, strategy, model, length=length), model)
 
 
 def anchors():

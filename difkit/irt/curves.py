@@ -140,22 +140,26 @@ class Trait:
     """
 
     def __init__(self, parameters: Floats, theta: Floats) -> None:
-        self.sd = np.exp(parameters[:, 0, 1:])
-        self.z = (theta - parameters[:, 0, :1]) / self.sd
-        self.log_p = (-0.5 * self.z**2 - (parameters[:, 0, 1:] + _LOG_ROOT_2PI))[:, None, None]
+        mean, log_sd = parameters[:, 0, :1], parameters[:, 0, 1:]
+        self.per_sd = np.exp(-log_sd)
+        self.z = (theta - mean) * self.per_sd
+        self.squared = self.z * self.z
+        self.log_p = (-0.5 * self.squared - (log_sd + _LOG_ROOT_2PI))[:, None, None]
 
     def score(self) -> Floats:
         score = np.empty((len(self.z), 1, 2, 1, self.z.shape[1]))
-        score[:, 0, 0, 0], score[:, 0, 1, 0] = self.z / self.sd, self.z**2 - 1
+        score[:, 0, 0, 0], score[:, 0, 1, 0] = self.z * self.per_sd, self.squared - 1
         return score
 
     def curvature(self, counts: Floats) -> Floats:
-        people, sd = counts[:, 0, 0], self.sd[:, 0]
-        curvature = np.empty((len(sd), 1, 2, 2))
-        curvature[:, 0, 0, 0] = people.sum(axis=1) / sd**2
-        curvature[:, 0, 0, 1] = curvature[:, 0, 1, 0] = 2 * np.vecdot(people, self.z) / sd
-        curvature[:, 0, 1, 1] = 2 * np.vecdot(people, self.z**2)
-        return curvature
+        cross = 2 * self.z * self.per_sd
+        at_nodes = np.empty((len(cross), 4, cross.shape[1]))
+        at_nodes[:, 0], at_nodes[:, 1:3], at_nodes[:, 3] = (
+            self.per_sd**2,
+            cross[:, None],
+            2 * self.squared,
+        )
+        return np.vecdot(at_nodes, counts[:, 0]).reshape(-1, 1, 2, 2)
 
 
 _LOG_ROOT_2PI = 0.5 * np.log(2 * np.pi)
@@ -163,8 +167,6 @@ _LOG_ROOT_2PI = 0.5 * np.log(2 * np.pi)
 
 def _slope_and_intercept(bend: Floats, theta: Floats) -> Floats:
     """Turn curvature in the logit, node by node, into curvature in slope and intercept."""
-    curvature = np.empty((*bend.shape[:2], 2, 2))
-    curvature[..., 0, 0] = np.vecdot(bend, theta**2)
-    curvature[..., 0, 1] = curvature[..., 1, 0] = np.vecdot(bend, theta)
-    curvature[..., 1, 1] = bend.sum(axis=2)
-    return curvature
+    powers = np.ones((len(theta), 4, theta.shape[2]))
+    powers[:, :1], powers[:, 1:3] = theta * theta, theta
+    return (bend @ powers.mT).reshape(*bend.shape[:2], 2, 2)

@@ -61,8 +61,8 @@ def supplemented_em(estimate: Estimate) -> Covariance:
     model, table, n_nodes = estimate.model, estimate.table, estimate.point.n_nodes
     if model.n_free > MOST_SUPPLEMENTED:
         raise ValueError(
-            f"Supplemented EM runs one EM cycle for each of {model.n_free} parameters, and stops at "
-            f"{MOST_SUPPLEMENTED}. Use se='observed', which is the exact value that it approximates."
+            f"Supplemented EM runs an EM cycle for each of {model.n_free} parameters, and stops at "
+            f"{MOST_SUPPLEMENTED}. Use se='observed', the exact value that it approximates."
         )
     # Quadrature errors change as nodes move with a nudged mean, so here they must be tiny.
     n_nodes += 2 * (n_nodes // 4)

@@ -12,7 +12,7 @@ from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.likelihood import Evaluation, Information, choose_nodes, evaluate
 from difkit.irt.model import Model
 
-TOLERANCE = 1e-6  # on the squared distance to the maximum, measured in standard errors
+TOLERANCE = 4e-6  # on the squared distance to the maximum, measured in standard errors
 VALUE_TOLERANCE = 2e-3  # the same, when only the height of the maximum is wanted
 QUADRATURE_ERROR = 0.002  # allowed in the log-likelihood
 FAR = 5.0  # beyond this squared distance, curvature changes too fast to be reused
@@ -68,8 +68,13 @@ def maximise(
     sample, unbounded, converged = model.sample, model.unbounded, False
     tolerance, distance = tolerance or (TOLERANCE if covariance else VALUE_TOLERANCE), 0.0
     far_kind: Information = "cross_product" if sample.is_plentiful else "observed"
-    point = known or _visit(model, model.values, None, far_kind, rough=True)
-    here, curvature, drift = model.with_prior(point.likelihood, point.table), Curvature(model), 0.0
+    coarse = None if known else choose_nodes(sample, model.values, 100 * QUADRATURE_ERROR)
+    point = known or _visit(model, model.values, coarse, far_kind, rough=True)
+    here, curvature, drift = (
+        model.with_prior(point.likelihood, point.table),
+        Curvature(model),
+        0.0 if known else 1.0,
+    )
     for n_steps in range(MOST_STEPS):
         if here.information is not None and not curvature.renew(here, point.table, point.n_nodes):
             break
@@ -100,7 +105,7 @@ def maximise(
         step /= max(length, 1)
         drift += length
         n_nodes: int | None = point.n_nodes
-        if drift > 0.05 and (distance < FAR or n_steps > 2):
+        if drift > 0.1 or (drift > 0.03 and distance < 1):
             n_nodes, drift = None, 0
         slack = QUADRATURE_ERROR + point.rough * 1e-6 * abs(here.value)
         for _ in range(20):

@@ -103,7 +103,7 @@ def posteriors(
         theta = place_nodes(parameters, z)
         log_spacing = np.log(theta[:, 1] - theta[:, 0])
         complete = CompleteData(sample.layout, parameters, theta)
-        shares = batch.log_joint(complete.log_p, np.float32 if rough else np.float64)
+        shares = batch.log_joint(complete.log_p, np.dtype(np.float32 if rough else np.float64))
         log_likelihoods = []
         for part, share in zip(batch.parts, shares, strict=True):
             peak = share.max(axis=0)

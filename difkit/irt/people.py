@@ -13,6 +13,7 @@ from difkit.arrays import MISSING, Floats, Ints
 from difkit.irt.curves import Logistic
 from difkit.irt.layout import MEAN, Layout
 
+SMALL_CELL = 1000  # patterns
 # A posterior weight this small adds nothing to a second derivative, by the bytes in a number.
 NEGLIGIBLE = {4: 1e-7, 8: 1e-12}
 
@@ -44,10 +45,24 @@ class Patterns:
         self.item, self.answer, self.recode = _dummy_coding(layout, gappy)
         self.dummies = np.ones((1 + len(self.item), len(weights)), dtype=bool)
         np.equal(self.answers[self.item], self.answer[:, None], out=self.dummies[1:])
+        self._numbers: dict[np.dtype, tuple[Floats, Floats]] = {}
         self.complete_2pl = not gappy and [f.curves for f in layout.item_families] == [Logistic]
 
+    def numbers(self, precision: np.dtype) -> tuple[Floats, Floats]:
+        """The dummies, and the dummies times the weights, in floating point.
+
+        They are eight times the size of the booleans, so only small cells keep them.
+        """
+        if precision not in self._numbers:
+            plain = self.dummies.astype(precision)
+            numbers = plain, plain * self.weights.astype(precision)
+            if len(self.weights) > SMALL_CELL:
+                return numbers
+            self._numbers = {precision: numbers}
+        return self._numbers[precision]
+
     def mean_scores(self, scores: list[Floats], posterior: Floats) -> Floats:
-        """Each pattern's gradient, (parameters, patterns): its scores averaged over its posterior."""
+        """Each pattern's gradient, (parameters, patterns): the posterior mean of its scores."""
         means = np.zeros((self.layout.n_parameters, len(self.weights)), posterior.dtype)
         for family, score in zip(self.layout.item_families, scores, strict=False):
             answers, score = self.answers[family.items, None], score.astype(posterior.dtype)
@@ -107,17 +122,19 @@ class Patterns:
         Here a right answer adds theta to its slope's score and a constant to its intercept's.
         A constant has no variance, so only the posterior of theta itself matters.
         """
-        precision, slopes = posterior.dtype, slice(0, MEAN, 2)
-        weights, theta = self.weights.astype(precision), theta.astype(precision)
-        right = self.dummies[1:].astype(precision)
-        weighted = posterior * weights
-        together = weighted @ posterior.T
-        total = (lowest * together.sum(axis=1) - lowest @ together) @ lowest.T
-        weighted *= theta[:, None] - theta @ posterior
-        with_theta = lowest @ (weighted @ right.T)
+        dummies, weighted_dummies = self.numbers(posterior.dtype)
+        right, weights, slopes = dummies[1:], weighted_dummies[0], slice(0, MEAN, 2)
+        lowest, theta = lowest.astype(posterior.dtype), theta.astype(posterior.dtype)
+        scaled = posterior * np.sqrt(weights)
+        between_nodes = -(scaled @ scaled.T)
+        between_nodes.ravel()[:: len(theta) + 1] += posterior @ weights
+        total = lowest @ between_nodes @ lowest.T
+        deviations = np.subtract(theta[:, None], theta @ posterior, out=scaled)
+        deviations *= posterior
+        with_theta = lowest @ (deviations @ weighted_dummies[1:].T)
+        with_theta[slopes] += (right * (theta @ deviations / 2)) @ weighted_dummies[1:].T
         total[:, slopes] += with_theta
         total[slopes] += with_theta.T
-        total[slopes, slopes] += (right * (theta @ weighted)) @ right.T
         return total
 
 
@@ -143,21 +160,21 @@ class SharedCurves:
     def weights(self) -> list[Floats]:
         return [cell.weights for cell in self.cells]
 
-    def log_joint(self, log_p: Floats, precision: type) -> list[Floats]:
+    def log_joint(self, log_p: Floats, precision: np.dtype) -> list[Floats]:
         """For each part, log P(pattern and theta) as (nodes, patterns)."""
         return [
-            (cell.recode @ log_p[c]).astype(precision).T @ cell.dummies.astype(precision)
+            (cell.recode @ log_p[c]).astype(precision).T @ cell.numbers(precision)[0]
             for c, cell in enumerate(self.cells)
         ]
 
     def counts(self, posteriors: list[Floats]) -> Floats:
-        """The expected number of people in each category at each node: (cells, categories, nodes)."""
-        counts = []
-        for cell, posterior in zip(self.cells, posteriors, strict=True):
-            dummies = cell.dummies.astype(posterior.dtype)
-            dummies *= cell.weights.astype(posterior.dtype)
-            counts.append(cell.recode.T @ (dummies @ posterior.T))
-        return np.array(counts)
+        """Expected numbers of people in each category at each node: (cells, categories, nodes)."""
+        return np.array(
+            [
+                cell.recode.T @ (cell.numbers(posterior.dtype)[1] @ posterior.T)
+                for cell, posterior in zip(self.cells, posteriors, strict=True)
+            ]
+        )
 
     def cross_product(self, scores: list[Floats], posteriors: list[Floats]) -> Floats:
         return np.array(
@@ -200,7 +217,7 @@ class OwnCurves:
         answers = np.pad(self.answers, ((0, 0), (0, 1)))
         return answers[:, item] == np.arange(len(item)) - self.layout.first_category[item]
 
-    def log_joint(self, log_p: Floats, precision: type) -> list[Floats]:
+    def log_joint(self, log_p: Floats, precision: np.dtype) -> list[Floats]:
         return [(self.chosen[:, None].astype(float) @ log_p)[:, 0].T]
 
     def counts(self, posteriors: list[Floats]) -> Floats:

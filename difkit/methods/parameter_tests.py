@@ -71,11 +71,17 @@ def wald_tests(
         joint_statistic[items], joint_df[items] = (z**2).sum(axis=(1, 2)), tested.sum(axis=(1, 2))
     joint_df[gaps.no_omnibus] = df[gaps.by_comparison != ""] = 0
 
-    difference, notes = signed_difference(fit, contrasts.matrix), gaps.by_comparison
+    difference = signed_difference(fit, contrasts.matrix)
     each, together = _cluster_df(fit.data, contrasts)
-    tests = {"total": _tests(statistic.sum(axis=2), df.sum(axis=2), difference, notes, each)}
-    for k, kind in enumerate(kinds):
-        tests[kind] = _tests(statistic[..., k], df[..., k], shift[..., k], notes, each)
+    # All kinds of test are stacked and formed at once, the total first.
+    stacked = _tests(
+        np.array([statistic.sum(axis=2), *statistic.transpose(2, 0, 1)]),
+        np.array([df.sum(axis=2), *df.transpose(2, 0, 1)]),
+        np.array([difference, *shift.transpose(2, 0, 1)]),
+        np.array([gaps.by_comparison] * (1 + len(kinds))),
+        each,
+    )
+    tests = {kind: stacked[k] for k, kind in enumerate(["total", *kinds])}
     return _tests(joint_statistic, joint_df, largest(difference), gaps.omnibus, together), tests
 
 
@@ -103,7 +109,7 @@ class _ItemEstimates:
         self.covariance = (jacobian[:, :, None] @ by_groups @ jacobian[:, None].mT).swapaxes(2, 3)
 
     def testable(self, matrix: Floats) -> Flags:
-        """(items, comparisons, parameters): free to differ, and estimated in all groups compared."""
+        """(items, comparisons, parameters): free to differ, and estimated in each group compared."""
         differs = self.slots[:, matrix.argmax(axis=1)] != self.slots[:, matrix.argmin(axis=1)]
         return differs & ~(self.troubled @ (matrix != 0).T)[..., None]
 
@@ -139,7 +145,6 @@ def _cluster_df(data: Responses, contrasts: Contrasts) -> tuple[Floats | None, F
 def _tests(
     statistic: Floats, df: Floats, effect: Floats, notes: Texts, clusters: Floats | None
 ) -> Tests:
-    notes = notes.copy()
     notes[(df == 0) & (notes == "")] = NO_PARAMETER
     notes[(df > 0) & np.isnan(statistic)] = NOT_DEFINITE
     if clusters is None:

@@ -40,6 +40,8 @@ def find_trouble(calibration: Calibration, estimate: Estimate, variances: Floats
         return Trouble(unknown, reasons, unseen, infinite, no_curve)
     if np.isnan(variances).any():
         reasons[:] = NOT_DEFINITE
+    if not (unknown.any() or unseen.any()):
+        return Trouble(unknown, reasons, unseen, infinite, no_curve)
 
     for group in np.flatnonzero(unknown[:, MEAN:].any(axis=1)):
         reasons[group] = f"the anchors do not fix the scale of {data.groups[group]}; add anchors"

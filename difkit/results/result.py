@@ -40,6 +40,10 @@ class Tests:
     effect: Floats
     note: Texts
 
+    def __getitem__(self, index: Any) -> "Tests":
+        parts = self.statistic, self.df, self.p, self.effect, self.note
+        return Tests(*(part[index] for part in parts))
+
     @classmethod
     def chi_square(cls, statistic: Floats, df: Floats, effect: Floats, note: Texts) -> Self:
         """Chi-square tests. One without degrees of freedom is no test, so it becomes NaN."""
