@@ -58,7 +58,7 @@ def draw_answers(draw: dict[str, Floats], group: int, n: int, rng: np.random.Gen
 def predictive_check(
     data: Responses, draws: dict[str, Floats], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Observed statistics of the total score, beside their mean and 95% range over new data sets."""
+    """Statistics of the total score, beside their mean and 95% range over new data sets."""
     scores = np.arange(len(data.items) + 1)
 
     def statistics(right: Flags) -> Floats:

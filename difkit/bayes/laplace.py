@@ -56,7 +56,7 @@ class PositiveSlopes(Model):
         for group, rows in enumerate(self.sample.rows[1:], start=1):
             columns = 2 * np.flatnonzero(self.is_free[rows[1], SLOPES])
             alpha, slope = table[group, columns], table[rows][:, columns].sum(axis=0)
-            # Derivatives of the two logs by (alpha, omega). Minus their outer products are the second.
+            # The gradients of the two logs by (alpha, omega). Their outer products are curvatures.
             of_alpha, of_slope = np.array([[1], [0]]) / alpha, np.array([[1], [1]]) / slope
             if priors.omega is None:  # a normal prior on the log of their ratio
                 centre, sd = priors.log_slope_ratio

@@ -73,7 +73,7 @@ class MimicPosterior:
             self.mimic, self.free, self.mode, self._covariance, self.priors.positive_slopes
         )
         if self.engine == "pathfinder":
-            start = normal.draw(np.random.default_rng(settings.seed), spread=3)
+            start = normal.draw(np.random.default_rng(settings.seed), spread=5)
             return sampling.pathfinder(program, data, settings, start)
         return sampling.nuts(
             program,
@@ -125,9 +125,8 @@ class MimicPosterior:
         problems = ", ".join(self.diagnostics.problems)
         if not problems or self.engine == "laplace":
             return problems
-        if self.engine == "pathfinder":
-            return f"Pathfinder's approximation failed ({problems}); use engine='nuts'"
-        return f"the sampler failed its checks ({problems}); try more draws, tighter priors or more anchors"
+        remedy = "try more draws, tighter priors or more anchors"
+        return f"the sampler failed its checks ({problems}); {remedy}"
 
     def summarise_effects(self, alpha: float) -> Summary:
         """Omega and beta as (items, focal groups, 2); NaN where fixed, or if the fit failed."""

@@ -12,6 +12,7 @@ from difkit.arrays import Floats
 from difkit.bayes.decisions import Summary, smallest_p
 from difkit.bayes.fit import BayesianFit
 from difkit.bayes.priors import MimicPriors
+from difkit.bayes.sampling import LARGEST_PARETO_K
 from difkit.methods.effects import largest
 from difkit.methods.mimic import EFFECT_MEANING, EFFECT_NAME, final_effects, odds_ratios, sd_words
 from difkit.methods.mimic_model import BETA, OMEGA
@@ -129,7 +130,7 @@ def bayesian_result(
         effect_meaning=EFFECT_MEANING + several,
         effect_sizes=partial(odds_ratios, by_comparison),
         anchors=mimic.anchor_names,
-        notes=(*mimic.calibration.notes, _meaning_of_p(adjust)),
+        notes=(*mimic.calibration.notes, _meaning_of_p(adjust), *_doubts(full, equal_slopes)),
         adjust=adjust,
         alpha=alpha,
         fit=full,
@@ -145,3 +146,13 @@ def _meaning_of_p(adjust: str) -> str:
         "The statistic is the posterior mean over the SD of an item's clearest effect, and p is "
         f"twice the smaller posterior tail{counted}."
     )
+
+
+def _doubts(*fits: BayesianFit) -> list[str]:
+    k = max(fit.diagnostics.pareto_k for fit in fits)
+    if not k > LARGEST_PARETO_K:
+        return []
+    return [
+        f"Pathfinder's Pareto k is {k:.1f}, above {LARGEST_PARETO_K}: its draws are only a rough "
+        "guide to the posterior, and intervals may be too narrow. Confirm with engine='nuts'."
+    ]

@@ -113,6 +113,7 @@ def nuts(
     """
     for attempt in range(settings.retries + 1):
         rng = np.random.default_rng([settings.seed, attempt])
+        length = f"num_samples={settings.draws} num_warmup={settings.warmup}"
         adapt = f"adapt delta={settings.target_accept}"
         if covariance is not None and attempt < max(settings.retries, 2):
             adapt += f" init_buffer=0 window=0 term_buffer={settings.warmup}"
@@ -120,7 +121,7 @@ def nuts(
         fit = run_cmdstan(
             program,
             data,
-            f"sample num_samples={settings.draws} num_warmup={settings.warmup} {adapt} {hmc}".split(),
+            f"sample {length} {adapt} {hmc}".split(),
             [init(rng) if init else {} for _ in range(settings.chains)],
             int(rng.integers(2**31)),
             metric=None if covariance is None else {"inv_metric": covariance},
@@ -169,7 +170,9 @@ def pathfinder(program: str, data: Values, settings: Settings, init: Values | No
     from arviz_stats.base import array_stats
 
     n = settings.chains * settings.draws
-    method = f"pathfinder num_paths=1 num_draws={n} history_size=100 psis_resample=0"
+    # It learns the covariance along its path, so the path must be long and well remembered.
+    method = f"pathfinder num_paths=1 num_draws={n} psis_resample=0 num_elbo_draws=50"
+    method += " history_size=100 tol_obj=1e-14 tol_rel_obj=1 tol_rel_grad=1"
     fit = run_cmdstan(program, data, method.split(), [init or {}], settings.seed)
     log_ratios = fit.draws()[:, fit.column_names.index("lp__")]
     log_ratios = log_ratios - fit.draws()[:, fit.column_names.index("lp_approx__")]

@@ -55,7 +55,8 @@ def effect_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMi
 def traces(table: pd.DataFrame) -> alt.TopLevelMixin:
     """A panel per parameter with a line per chain, from columns parameter, chain, draw and value.
 
-    >>> traces(pd.DataFrame({"parameter": "mu", "chain": 1, "draw": [0, 1], "value": 0})).description
+    >>> table = pd.DataFrame({"parameter": "mu", "chain": 1, "draw": [0, 1], "value": 0})
+    >>> traces(table).description
     'Each chain of draws, in order. Parameters: mu.'
     """
     every = int(table["draw"].max()) // TRACE_POINTS + 1
