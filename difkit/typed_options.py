@@ -20,7 +20,7 @@ def several(text: str) -> Any:
     >>> several("q1, q2"), several("{'age': 999, '*': [8, 9]}")
     (['q1', 'q2'], {'age': 999, '*': [8, 9]})
     """
-    if text.startswith(("[", "{", "'", '"')):
+    if text.startswith(("[", "{", "('", "'", '"')):
         return _literal(text)
     return [part.strip() for part in text.split(",") if part.strip()]
 

@@ -20,6 +20,7 @@ def test_every_argument_can_be_typed():
         ("encoding", "'cp1252'", "cp1252"),
         ("sep", "\t", "\t"),
         ("sep", "'\\t'", "\t"),
+        ("long", "('person', 'item', 'answer')", ("person", "item", "answer")),
         ("sep", ",", ","),
         ("group", "Sex, at birth", "Sex, at birth"),
         ("key", "a, b.CSV", "a, b.CSV"),

@@ -57,7 +57,7 @@ class YourData(widgets.VBox):
         self.view = ReportView()
         self.fields = {name: _field(name, option) for name, option in (READ | ANALYSIS).items()}
         self.analyse = widgets.Button(description="Analyse", button_style="primary")
-        no_key = widgets.Button(description="Remove the key file")
+        no_key = widgets.Button(description="Remove the key")
 
         rows = {name: _row(name, field) for name, field in self.fields.items()}
         answers = [rows[name] for name in READ if name not in PICKED | FILE]

@@ -94,7 +94,7 @@ def read(
     right = read_key(key, table, names, subset=items is not None)
     guessed = items is None and long is None
     if guessed:
-        screening.screen_names([name for name in names if name not in right])
+        notes += screening.screen_names([name for name in names if name not in right])
     codes = MissingCodes.of(missing, table)
 
     n_rows = len(table.frame)

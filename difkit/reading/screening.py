@@ -18,15 +18,23 @@ _ABOUT_PEOPLE = re.compile(
 )
 
 
-def screen_names(names: Sequence[str]) -> None:
-    """Stop at columns, taken as items for want of `items=`, whose names say that they are not."""
-    if suspects := [name for name in names if _ABOUT_PEOPLE.fullmatch(name)]:
+def screen_names(names: Sequence[str]) -> list[str]:
+    """Stop at columns, taken as items for want of `items=`, whose names say that they are not.
+
+    Among numbered items, one word such as the grade in repeated_grade is enough for that, and any
+    other name without a number gets a note.
+    """
+    unnumbered = [name for name in names if not re.search(r"\d", name)]
+    odd = unnumbered if len(unnumbered) < len(names) / 3 else []
+    words = {name: re.findall("[A-Z]?[a-z]+|[A-Z]+", name) for name in odd}
+    if suspects := [n for n in names if any(map(_ABOUT_PEOPLE.fullmatch, [n, *words.get(n, ())]))]:
         raise ValueError(
             f"By its name, {suspects[0]!r} is not an item. Leave such columns out with "
             f"ignore={suspects[:20]!r}, give them a role such as covariates=, or name the items "
             "with items=. If each row is one answer, pass long=('person', 'item', 'answer') with "
             "your column names."
         )
+    return [f"Took as items, though named unlike the rest: {listed(odd)}."] if odd else []
 
 
 def screen_ranges(items: Sequence[Item]) -> None:

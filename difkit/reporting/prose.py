@@ -24,7 +24,10 @@ def summary(analysis: Analysis) -> list[str]:
     result, flagged, n_tested = analysis.result, analysis.flagged, len(analysis.tested)
     tested = counted(n_tested, "tested item")
     if not n_tested:
-        return ["No item could be tested, so this report says nothing about DIF."]
+        return [
+            "No item could be tested, so this report says nothing about DIF.",
+            "The table of tests gives the reasons. If they name a very small group, leave it out.",
+        ]
     if flagged:
         order = ", largest effect first" if len(flagged) > 1 else ""
         verb = "shows" if len(flagged) == 1 else "show"
@@ -53,10 +56,9 @@ def _consequences(analysis: Analysis) -> list[str]:
     group = str(known["signed_difference"].abs().idxmax())
     points = known["signed_difference"][group]
     score = (
-        f"{'The total score is moved most' if several else 'The total score is moved'} in group "
-        f"{group}: on average {abs(points):.2f} points {'below' if points < 0 else 'above'} that "
-        f"of people with the same trait in group {reference}, on a test of "
-        f"{(analysis.data.n_categories - 1).sum()} points."
+        f"On the whole test of {(analysis.data.n_categories - 1).sum()} points, DIF puts people in "
+        f"group {group} on average {abs(points):.2f} points {'below' if points < 0 else 'above'} "
+        f"those with the same trait in group {reference}{', the most of any group' * several}."
     )
     group = str(known["gap_change"].abs().idxmax())
     gap = (

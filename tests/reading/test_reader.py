@@ -283,3 +283,13 @@ def test_long_tables_that_contradict_themselves():
 def test_bad_input_is_named(frame, arguments, message):
     with pytest.raises(ValueError, match=message):
         dk.read(frame, **arguments)
+
+
+def test_a_column_about_people_does_not_hide_among_numbered_items():
+    frame = pd.DataFrame({f"q{j}": [0, 1, 1, 0] for j in range(1, 7)} | {"g": list("aabb")})
+    for name in ("repeated_grade", "HomeLanguage", "is female"):
+        with pytest.raises(ValueError, match=f"{name!r} is not an item"):
+            dk.read(frame.assign(**{name: [0, 1, 0, 1]}), "g")
+    assert "named unlike the rest: treated" in dk.read(frame.assign(treated=1), "g").notes[0]
+    worded = frame.set_axis(["likes_school", *"bcdef", "g"], axis="columns")
+    assert dk.read(worded, "g").notes == ()

@@ -204,7 +204,7 @@ def test_ordered_items_with_their_wording():
     data = dk.datasets.phq9()
     page = page_of(data)
     assert "graded response model" in page.text["methods"]
-    assert "on a test of 27 points" in page.text["summary"]
+    assert "whole test of 27 points" in page.text["summary"]
     assert data.labels[dk.wald(data).flagged[0]] in page.text["curves"]
 
 
