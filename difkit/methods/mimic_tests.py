@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from difkit.arrays import Flags, Floats, Ints, Texts
 from difkit.irt.estimation import QUADRATURE_ERROR, maximise
@@ -12,7 +13,7 @@ from difkit.irt.quadratic import sequential_z
 from difkit.methods.effects import largest
 from difkit.methods.mimic_fit import MimicFit
 from difkit.methods.mimic_model import BETA, OMEGA, Mimic
-from difkit.methods.parameter_tests import _tests
+from difkit.methods.parameter_tests import chi_square_or_f
 from difkit.methods.trouble import NOT_CONVERGED
 from difkit.results import Tests
 
@@ -46,11 +47,21 @@ def mimic_tests(fit: MimicFit, test: str) -> tuple[Tests, dict[str, Tests]]:
     each, together = _cluster_df(mimic)
     effect = mimic.log_odds_ratios(fit.effect_values, fit.parameters.mean)
     effect[mimic.anchors], shift[~finite] = np.nan, np.nan
-    tests = {"total": _tests(found.split.sum(axis=2), df.sum(axis=2), effect, notes, each)}
+    tests = {"total": chi_square_or_f(found.split.sum(axis=2), df.sum(axis=2), effect, notes, each)}
     for name, k in {"nonuniform": OMEGA, "uniform": BETA}.items():
         if k == BETA or fit.free[..., OMEGA].any():
-            tests[name] = _tests(found.split[..., k], df[..., k], shift[..., k], notes, each)
-    return _tests(found.joint, joint_df, largest(effect), item_notes(notes), together), tests
+            tests[name] = chi_square_or_f(
+                found.split[..., k], df[..., k], shift[..., k], notes, each
+            )
+    omnibus = chi_square_or_f(found.joint, joint_df, largest(effect), item_notes(notes), together)
+    if test == "wald" and not (fit.failure or mimic.calibration.is_survey):
+        # An infinite effect has no Wald statistic, yet it may be the plainest DIF of all.
+        for item in np.flatnonzero(~complete):
+            dropped = entries[item, fit.free[item] & (mimic.obstacles[item] == "")[:, None]]
+            if not np.isnan(value := likelihood_ratio(fit, dropped)):
+                omnibus.df[item], omnibus.p[item] = len(dropped), chdtrc(len(dropped), value)
+                omnibus.note[item] += f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
+    return omnibus, tests
 
 
 def item_notes(notes: Texts) -> Texts:
@@ -111,7 +122,7 @@ def equal_sd_test(fit: MimicFit, test: str) -> pd.DataFrame:
     else:
         statistic = [_joint_wald(fit, s[None], np.ones((1, len(s)), bool))[0] for s in sets]
     each, together = _cluster_df(mimic)
-    tests = _tests(
+    tests = chi_square_or_f(
         np.array(statistic),
         np.array([len(chosen) for chosen in sets], float),
         np.append(fit.traits["sd"], np.nan),

@@ -74,7 +74,7 @@ def wald_tests(
     difference = signed_difference(fit, contrasts.matrix)
     each, together = _cluster_df(fit.data, contrasts)
     # All kinds of test are stacked and formed at once, the total first.
-    stacked = _tests(
+    stacked = chi_square_or_f(
         np.array([statistic.sum(axis=2), *statistic.transpose(2, 0, 1)]),
         np.array([df.sum(axis=2), *df.transpose(2, 0, 1)]),
         np.array([difference, *shift.transpose(2, 0, 1)]),
@@ -82,7 +82,9 @@ def wald_tests(
         each,
     )
     tests = {kind: stacked[k] for k, kind in enumerate(["total", *kinds])}
-    return _tests(joint_statistic, joint_df, largest(difference), gaps.omnibus, together), tests
+    return chi_square_or_f(
+        joint_statistic, joint_df, largest(difference), gaps.omnibus, together
+    ), tests
 
 
 class _ItemEstimates:
@@ -142,9 +144,11 @@ def _cluster_df(data: Responses, contrasts: Contrasts) -> tuple[Floats | None, F
     return each, np.minimum(each.min() * len(contrasts.joint), len(np.unique(data.cluster)) - 1)
 
 
-def _tests(
+def chi_square_or_f(
     statistic: Floats, df: Floats, effect: Floats, notes: Texts, clusters: Floats | None
 ) -> Tests:
+    """Give Wald statistics their p-values. Where there can be none, the note says why."""
+    notes = notes.copy()
     notes[(df == 0) & (notes == "")] = NO_PARAMETER
     notes[(df > 0) & np.isnan(statistic)] = NOT_DEFINITE
     if clusters is None:
