@@ -1,4 +1,4 @@
-"""False alarms of the observed-score tests: python benchmarks/observed_errors.py [replications]
+"""False alarms of the observed-score tests: python benchmarks/observed_errors.py [tests]
 
 No item has DIF. Each figure is the share of tested items with raw p < .05; in brackets, the share
 of items that could not be tested, where there are any.
@@ -94,11 +94,11 @@ CONDITIONS = {
 }
 
 
-def main(replications):
+def main(n_tests):
     print("| condition | Mantel-Haenszel | logistic | SIBTEST |\n| --- | --- | --- | --- |")
     for name, (drawn, gaps) in CONDITIONS.items():
         p = [[] for _ in METHODS]
-        for seed in range(replications * 20 // len(drawn.item_names)):
+        for seed in range(n_tests // len(drawn.item_names)):
             data = drawn.sample(seed)
             missing = gaps(data, np.random.default_rng(seed))
             data = replace(data, answers=np.where(missing, MISSING, data.answers))
@@ -113,4 +113,4 @@ def main(replications):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3200)

@@ -42,7 +42,7 @@ PYTHON_PEER = """
 import sys, time, timeit, mirt, numpy as np
 table = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1, dtype=str)
 y, g = table[:, 1:].astype(int), (table[:, 0] == "focal").astype(int)
-times = timeit.repeat(lambda: mirt.sibtest_items(y, g), timer=time.process_time, number=1, repeat=50)
+times = timeit.Timer(lambda: mirt.sibtest_items(y, g), timer=time.process_time).repeat(50, 1)
 print(f"PyPI mirt sibtest_items: {1000 * min(times):.1f} ms")
 """
 

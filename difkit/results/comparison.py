@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from difkit.results.adjustment import ADJUSTMENTS
@@ -32,15 +31,12 @@ class Comparison:
     @cached_property
     def decisions(self) -> pd.DataFrame:
         """`.table` in words: flagged, not flagged, anchor or not tested."""
-        items, words = self.table.index, {}
+        words = pd.DataFrame("not flagged", index=self.table.index, columns=self.table.columns)
+        words = words.mask(self.table.isna(), "not tested")
         for name, result in self.results.items():
-            cases = [
-                items.isin(result.anchors),
-                self.table[name].isna(),
-                items.isin(result.flagged),
-            ]
-            words[name] = np.select(cases, ["anchor", "not tested", "flagged"], "not flagged")
-        return pd.DataFrame(words, index=items)
+            words.loc[result.flagged, name] = "flagged"
+            words.loc[list(result.anchors), name] = "anchor"
+        return words
 
     @cached_property
     def counts(self) -> pd.DataFrame:

@@ -145,7 +145,7 @@ class Matching:
     @cached_property
     def _all_deviations(self) -> Floats:
         total = np.zeros((3, len(self.form)))
-        for item in np.flatnonzero(self.matching):
+        for item in np.flatnonzero(self.matching).tolist():
             total += self._deviations(item, np.ascontiguousarray(self.data.answers[:, item]))
         return total
 

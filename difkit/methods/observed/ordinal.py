@@ -13,7 +13,6 @@ import numpy as np
 from difkit.arrays import Flags, Floats, Ints
 
 MAX_STEPS = 100
-LONGEST_STEP = 10  # logits
 TOLERANCE = 1e-7  # on twice the gain in log-likelihood that the next step promises
 
 
@@ -74,7 +73,8 @@ class Regression:
             done = (step * gradient[active, :n_free]).sum(axis=1) < TOLERANCE
             infinite[active] = np.abs(step) > 0.02
             trial = estimate[active]
-            too_long = np.maximum(np.abs(step).max(axis=1) / LONGEST_STEP, 1)
+            # No wild leaps, but an estimate on its way to infinity may double with each step.
+            too_long = np.maximum(np.abs(step).max(axis=1) / (10 + np.abs(trial).max(axis=1)), 1)
             trial[:, :n_free] += step * (length[active] / too_long)[:, None]
             found = (trial, *self._evaluate(trial, active))
             better = found[1] >= loglik[active] - 1e-13 * np.abs(loglik[active])

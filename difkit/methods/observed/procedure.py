@@ -184,13 +184,12 @@ def _explain(
                 notes[item, column] = f"nobody in {' or '.join(absent)} answered"
             elif len(data.codes[item]) < 2:
                 notes[item, column] = "everyone gave the same answer"
-        if omnibus["total_df"][item] > 0:
-            tested = compared[~untested[item]]
-            lacking = [name for g, name in enumerate(data.groups) if g not in tested]
-            remarks = [omnibus["note"][item], lacking and f"no contrast for {listed(lacking, 3)}"]
+        tested = compared[~untested[item]]
+        if not (tested.size or omnibus["total_df"][item] > 0):
+            omnibus["note"][item] = "; ".join(sorted(set(notes[item]))[:3])
+        elif lacking := [name for g, name in enumerate(data.groups) if g not in tested]:
+            remarks = [omnibus["note"][item], f"no contrast for {listed(lacking, 3)}"]
             omnibus["note"][item] = "; ".join(filter(None, remarks))
-        else:
-            omnibus["note"][item] = "; ".join(sorted(set(notes[item]) - {""})[:3])
     for item in np.flatnonzero(~omnibus["note"].astype(bool) & notes.astype(bool).any(axis=1)):
         omnibus["note"][item] = "see the notes in .contrasts"
     omnibus["note"][anchored] = notes[anchored] = "anchor"

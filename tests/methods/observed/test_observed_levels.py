@@ -7,6 +7,7 @@ import pytest
 
 import difkit as dk
 from difkit.methods.mantel_haenszel import ets_class
+from difkit.methods.observed.ordinal import Regression
 
 METHODS = [dk.mantel_haenszel, dk.logistic, dk.sibtest]
 
@@ -120,3 +121,15 @@ def test_ets_classes_need_both_size_and_significance():
         strict=True,
     )
     assert tuple(ets_class(np.array(d_dif), np.array(se), np.array(p))) == expected
+
+
+def test_a_group_that_the_score_separates_narrowly_still_converges():
+    # In two forms the focal group's answers turn from wrong to right at nearly the same score,
+    # so its slope has to climb into the thousands before the likelihood levels off.
+    counts = np.zeros((1, 2, 2, 2, 3))
+    counts[0, :, 0] = [[30, 20, 10], [10, 20, 30]]
+    counts[0, 0, 1, 0, :2] = counts[0, 1, 1, 1, 1:] = 1
+    score = np.array([[[-1, 0, 1], [-1, 0.002, 1]]])
+    _, _, full = Regression(counts, score).fit_nested()
+    reference_alone, _, _ = Regression(counts[:, :, :1], score).fit_nested()
+    assert full.loglik == pytest.approx(reference_alone.loglik, abs=1e-4) and full.infinite[0, -1]
