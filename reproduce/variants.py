@@ -7,7 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 import difkit as dk
-from difkit.bayes.result import BayesianResult
+from difkit.bayes.fit import BayesianFit
+from difkit.bayes.result import BayesianResult, bayesian_result
+from difkit.bayes.sampling import Settings
 from difkit.methods.contrasts import contrasts_of
 from difkit.methods.latent_result import LatentResult, latent_result
 from difkit.methods.parameter_tests import wald_tests
@@ -36,13 +38,30 @@ def wald_with(
     return latent_result(se, fit, contrasts, *wald_tests(fit, contrasts), "none", 0.05)
 
 
+class _ShortRun(BayesianFit):
+    """Judged by Harpole's rule. difkit's own checks ask for several times as many draws."""
+
+    @property
+    def failure(self) -> str:
+        found = self.diagnostics
+        if found.r_hat < 1.1 and not found.divergences:
+            return ""
+        return f"R-hat is {found.r_hat:.2f}, with {found.divergences} divergences"
+
+
 @lru_cache(maxsize=2)
 def _last_mimic(
     data: dk.Responses, anchors: tuple[str, ...], model: str, engine: str
 ) -> BayesianResult:
-    return dk.bayesian_mimic(
-        data, anchors, model, engine=engine, priors="harpole", equal_sd=True, progress=False
-    )
+    if engine == "laplace":
+        return dk.bayesian_mimic(
+            data, anchors, model, engine=engine, priors="harpole", equal_sd=True
+        )
+    laplace = _last_mimic(data, anchors, model, "laplace")
+    settings = Settings(chains=2, draws=250, warmup=30, retries=0, progress=False)
+    full = _ShortRun(laplace.fit.mimic, laplace.fit.free, laplace.priors, True, engine, settings)
+    equal_slopes = full.but(laplace.equal_slopes_model.free, "Equal slopes", step=1)
+    return bayesian_result(full, equal_slopes, laplace.priors, laplace.adjust, laplace.alpha)
 
 
 def mimic(data: dk.Responses, anchors: Sequence[str], model: str, engine: str) -> BayesianResult:
