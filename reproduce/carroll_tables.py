@@ -12,7 +12,7 @@ from reproduce.studies import EXPERIMENTS
 
 QUANTILES = {"minimum": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "maximum": 1}
 FACTORS = ("dif_percent", "bad_anchors", "groups")  # in the order of her Table 9
-OUTCOMES = ["type_1_error", "power", "type_1_error_contrast", "power_contrast", "untested"]
+OUTCOMES = ["type_1_error", "power", "type_1_error_contrast", "power_contrast", "untested_contrast"]
 RESAMPLES = 400
 
 

@@ -75,7 +75,9 @@ def nuts(study: Study) -> Tables:
 
 
 def standard_errors(study: Study) -> Tables:
-    rates = for_group(study, "focal", keep=("type_1_error_contrast", "power_contrast", "untested"))
+    rates = for_group(
+        study, "focal", keep=("type_1_error_contrast", "power_contrast", "untested_contrast")
+    )
     return {"standard_errors": rates.summary, "standard_errors_pooled": pooled(rates, "sizes")}
 
 

@@ -72,10 +72,10 @@ def harpole_bias() -> pd.DataFrame:
 
 @table
 def harpole_convergence() -> pd.DataFrame:
-    rows = reproduced("harpole_summary").query("outcome == 'untested'")
+    rows = reproduced("harpole_summary").query("outcome == 'untested_contrast'")
     failed = rows.pivot(index=HARPOLE, columns="method", values="failures").add_prefix("failed, ")
-    untested = column(rows.query("estimate > 0 or failures > 0"), HARPOLE, 4, method="Wald")
-    return beside({"share of items untested, Wald": untested, **dict(failed.items())})
+    untested = column(rows.query("estimate > 0.001"), HARPOLE, 4, method="Wald")
+    return beside({"pairs untested, Wald": untested, **dict(failed.items())})
 
 
 @table

@@ -49,6 +49,8 @@ def score_result(
     tests = {k: adjust_p(t.p, adjust) for k, t in result.by_comparison.items() if same_groups}
     if "total" in tests:
         add_rates("_contrast", tests["total"], ~dif, dif)
+        missing = np.isnan(tests["total"])
+        outcomes["untested_contrast"] = _share(missing, ~np.broadcast_to(anchor, missing.T.shape).T)
     if "uniform" in tests and "nonuniform" in tests:
         p_uniform, p_nonuniform = tests["uniform"], tests["nonuniform"]
         either = np.minimum(p_uniform, p_nonuniform)

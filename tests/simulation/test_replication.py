@@ -96,6 +96,17 @@ def test_contrasts_and_types_are_counted_by_focal_group():
     assert outcomes["confusion/NU/N/focal2"] == (3, 16)
 
 
+def test_an_item_with_an_omnibus_p_but_no_contrast_is_counted():
+    def one_item_alike(data, anchors):
+        answers = data.answers.copy()
+        answers[500:, 7] = 0
+        return dk.wald(replace(data, answers=answers), anchors, "2pl")
+
+    outcomes = run(one_item_alike)
+    assert (outcomes["untested"], outcomes["untested_contrast"]) == ((0, 16), (1, 16))
+    assert outcomes["accuracy"][1] == 15
+
+
 def test_a_dif_item_chosen_as_an_anchor_is_a_miss():
     assert run(partial(dk.wald, anchors=NAMES[:6]))["power"] == (0, 6)
 
