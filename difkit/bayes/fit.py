@@ -124,7 +124,7 @@ class BayesianFit(MimicPosterior):
         data, draws = self.mimic.data, self._thinned(400)
         theta, tables = np.linspace(-4, 4, 41).round(1), []
         for item in data.positions(data.items if items is None else items):
-            for group in np.flatnonzero(self.mimic.calibration.answered[:, item]):
+            for group in np.flatnonzero(self.mimic.measured[:, item]):
                 slope, intercept = (draws[v][:, group, item, None] for v in ("slope", "intercept"))
                 p = expit(slope * theta + intercept)
                 low, high = np.quantile(p, [0.025, 0.975], axis=0)

@@ -16,11 +16,12 @@ from difkit.methods.calibration import Calibration, ModelChoice
 from difkit.methods.mimic import check_choice
 from difkit.methods.mimic_causes import causes_of
 from difkit.methods.mimic_model import Mimic
-from difkit.methods.model_choice import calibrate
+from difkit.methods.model_choice import calibrate_groups
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 
 ENGINES = ("nuts", "pathfinder", "laplace")
+MOST_PARAMETERS = 1500  # their covariance is kept whole, as the sampler's metric
 WARMUP = {"marginal": 100, "per_person": 1000}  # the first starts from the Laplace approximation
 
 
@@ -69,8 +70,12 @@ def bayesian_mimic(
     settings = Settings(chains, draws, warmup, retries, seed, progress)
     if engine != "laplace":
         cmdstan_folder()  # say at once if it is missing
-    calibration = calibrate(data, model, options)
-    data.require_groups()
+    calibration = calibrate_groups(data, model, options)
+    if (size := 2 * len(data.items) * len(data.groups)) > MOST_PARAMETERS:
+        raise ValueError(
+            f"{len(data.items)} items in {len(data.groups)} groups have {size} parameters, and the "
+            f"Bayesian MIMIC model takes at most {MOST_PARAMETERS}. Use dk.mimic."
+        )
     _require_2pl(calibration, chosen_by_data=model is None)
 
     sparse = isinstance(anchors, str) and anchors == "sparse"

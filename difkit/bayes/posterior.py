@@ -150,7 +150,7 @@ class MimicPosterior:
         rows = self.mimic.group_rows(self.mode.table)
         if self.failure or self.engine == "laplace":
             return self.mimic.parameters(rows * (np.nan if self.failure else 1))
-        unseen = np.where(self.mimic.calibration.answered > 0, 0, np.nan)
+        unseen = np.where(self.mimic.measured, 0, np.nan)
         mean = {name: self.draws[name].mean(axis=(0, 1)) for name in ("slope", "mu", "sigma")}
         # A slope near zero gives a huge difficulty, and a few such draws would swamp a mean.
         difficulty = np.median(self.draws["difficulty"], axis=(0, 1)) + unseen

@@ -8,7 +8,8 @@ import pandas as pd
 
 from difkit.charts.style import BLUE, DASHES, GREEN, GREY, RED, finish, heading, scale
 
-WIDTH, ROW, BOX = 620, 24, 120  # in pixels, like all positions here
+WIDTH, ROW, BOX = 520, 24, 120  # in pixels, like all positions here
+COLUMNS = ["cause", "item", "kind", "value"]
 KINDS = {
     "alpha": "loading (alpha)",
     "mu": "impact (mu)",
@@ -31,12 +32,12 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     """
     causes, items = (paths[name].dropna().unique().tolist() for name in ("cause", "item"))
     products = paths.loc[paths["kind"] == "omega", "cause"].unique().tolist()
-    height = max(ROW * len(items), 50 * (len(causes) + len(products)), 200)
+    height = max(ROW * len(items), 100 * (len(causes) + 1), 200)
     # Causes stand above the trait and products below it, so that their arrows pass it by.
     top = np.linspace(0, 0.4 * height, len(causes) + 2)[1:-1]
     bottom = np.linspace(0.6 * height, height, len(products) + 2)[1:-1]
     right = (np.arange(len(items)) + 0.5) * height / len(items)
-    nodes = {("trait", ""): (0.45 * WIDTH, height / 2, "trait")}
+    nodes = {("trait", ""): (0.5 * WIDTH, height / 2, "trait")}
     nodes |= {("cause", c): (BOX / 2, y, c) for c, y in zip(causes, top, strict=True)}
     nodes |= {
         ("product", c): (BOX / 2, y, f"trait \N{MULTIPLICATION SIGN} {c}")
@@ -45,17 +46,26 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     nodes |= {("item", i): (WIDTH - BOX / 2, y, i) for i, y in zip(items, right, strict=True)}
 
     arrows = []
-    for cause, item, kind, value in paths[["cause", "item", "kind", "value"]].to_numpy():
+    for cause, item, kind in paths[COLUMNS[:3]].to_numpy():
         source = {"alpha": ("trait", ""), "omega": ("product", cause)}.get(kind, ("cause", cause))
         x, y, _ = nodes[source]
         x2, y2, _ = nodes[("trait", "") if kind == "mu" else ("item", item)]
         x, x2 = x + (32 if kind == "alpha" else BOX / 2), x2 - (36 if kind == "mu" else BOX / 2 + 4)
         angle = 90 + np.degrees(np.arctan2(y2 - y, x2 - x))
-        label = "" if pd.isna(value) else f"{value:+.2f}"
-        along = 0.5 if kind == "mu" else 0.85 - 0.1 * (causes.index(cause) % 4 if label else 0)
-        at = {"at_x": x + along * (x2 - x), "at_y": y + along * (y2 - y)}
-        ends = {"x": x, "y": y, "x2": x2, "y2": y2, "angle": angle}
-        arrows.append({"path": KINDS[kind], "label": label} | ends | at)
+        arrows.append({"path": KINDS[kind], "x": x, "y": y, "x2": x2, "y2": y2, "angle": angle})
+
+    # Values stand beside the boxes, because on the arrows they would cover each other.
+    beside: dict[tuple[float, float], list[str]] = {}
+    for cause, item, kind, value in paths.dropna(subset="value")[COLUMNS].to_numpy():
+        if kind == "mu":
+            place, words = (4.0, nodes["cause", cause][1] + 18), f"mu {value:+.2f}"
+        else:
+            whose = f" ({cause})" if len(causes) > 1 and kind != "alpha" else ""
+            place, words = (WIDTH + 6.0, nodes["item", item][1]), f"{kind} {value:+.2f}{whose}"
+        beside.setdefault(place, []).append(words)
+    labels = pd.DataFrame(
+        [(*place, ", ".join(words)) for place, words in beside.items()], columns=["x", "y", "words"]
+    )
 
     def at(x: str, y: str) -> dict[str, Any]:
         return {"x": alt.X(f"{x}:Q", scale=None), "y": alt.Y(f"{y}:Q", scale=None)}
@@ -75,15 +85,14 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
         angle=alt.Angle("angle:Q", scale=None),
     )
-    values = base.mark_text(dy=-7, fontWeight="bold").encode(
-        **at("at_x", "at_y"),
-        text="label:N",
-        fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
+    values = (
+        alt.Chart(labels.round(1))
+        .mark_text(align="left", limit=300)
+        .encode(**at("x", "y"), text="words:N", tooltip="words:N")
     )
     places = pd.DataFrame(nodes.values(), columns=["x", "y", "name"]).round(1)
-    places = places.eval(
-        f"left = x - {BOX / 2} \n right = x + {BOX / 2} \n top = y - 9 \n foot = y + 9"
-    )
+    x, y = places["x"], places["y"]
+    places = places.assign(left=x - BOX / 2, right=x + BOX / 2, top=y - 9, foot=y + 9)
     boxes = (
         alt.Chart(places[1:])
         .mark_rect(filled=False, stroke=GREY, strokeWidth=1)

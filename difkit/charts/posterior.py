@@ -28,7 +28,9 @@ def effect_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMi
     tested = base.transform_filter("datum.decision != 'not tested'").encode(
         color=alt.Color("decision:N", title=None, scale=scale(decisions, [BLUE, RED]))
     )
-    bars = tested.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q", title=None), x2="high:Q")
+    bars = tested.mark_rule(strokeWidth=2).encode(
+        x=alt.X("low:Q", title=None).axis(tickCount=5), x2="high:Q"
+    )
     dots = tested.mark_point(filled=True, size=70, opacity=1).encode(
         x="mean:Q",
         shape=alt.Shape("decision:N", title=None, scale=scale(decisions, SHAPES)),
@@ -70,7 +72,7 @@ def traces(table: pd.DataFrame) -> alt.TopLevelMixin:
         .transform_flatten(["draw", "value"])
         .mark_line(strokeWidth=0.8, opacity=0.8)
         .encode(
-            x=alt.X("draw:Q", title="Draw").scale(nice=False),
+            x=alt.X("draw:Q", title="Draw").scale(nice=False).axis(tickCount=3),
             y=alt.Y("value:Q", title=None).scale(zero=False),
             color=alt.Color("chain:N", title=None, scale=scale(chains)).legend(symbolSize=700),
             strokeDash=alt.StrokeDash("chain:N", title=None, scale=scale(chains, DASHES)),

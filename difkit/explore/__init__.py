@@ -1,6 +1,11 @@
-"""Explorers: each is one call, on the last line of a notebook cell."""
+"""Explorers: each is one call, on the last line of a notebook cell. __init__.pyi lists them."""
 
-from difkit.explore.unequal_groups import latent_sd
-from difkit.explore.upload_form import your_data as your_data  # a form, so not in __all__
+import lazy_loader
 
-__all__ = ["latent_sd"]
+try:
+    import anywidget  # noqa: F401
+except ModuleNotFoundError as error:
+    error.add_note('The explorers need it. In the difkit folder, run pip install ".[notebooks]".')
+    raise
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

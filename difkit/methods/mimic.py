@@ -77,6 +77,8 @@ def mimic(
         )
     if anchors is None and not data.focal_groups:
         raise ValueError("Anchors are selected by comparing groups. Without groups, name anchors=.")
+    if anchors is None and causes.notes:
+        calibration.notes.append("Anchor selection compares the groups, and not the covariates.")
     paths = Mimic(calibration, causes, resolve_anchors(calibration, anchors))
     fit = MimicFit(paths, paths.studied(interaction=form == "interaction"), equal_sd, se)
     paths.require_link(fit.free)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from difkit.arrays import Flags, Floats, Ints, Texts
 from difkit.irt.covariance import Covariance
-from difkit.irt.estimation import Estimate, maximise
+from difkit.irt.estimation import STEEPEST, Estimate, maximise
 from difkit.irt.groups import group_model
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.model import Model
@@ -83,7 +83,11 @@ class MimicFit:
             return NOT_CONVERGED
         if self._covariance is None:
             return NOT_DEFINITE
-        lost = self.unknown[self.mimic.cause_rows, MEAN:].any(axis=1)
+        rows, slopes = self.mimic.cause_rows, self.mimic.layout.slopes
+        lost, effects = self.unknown[rows, MEAN:].any(axis=1), self.estimate.table[rows]
+        # A slope that ran away without getting steep was only keeping up with a shrinking SD.
+        gentle = np.abs(effects[:, slopes]) * np.exp(effects[:, LOG_SD, None]) < STEEPEST / 2
+        lost |= (gentle & self.estimate.unbounded[rows][:, slopes]).any(axis=1)
         name = self.mimic.causes.names[lost.argmax()]
         return f"the anchors do not fix the scale of {name}; add anchors" if lost.any() else ""
 

@@ -69,6 +69,16 @@ class Mimic:
         return (self.cause_rows[:, None] + 1) * self.layout.n_parameters + np.array([MEAN, LOG_SD])
 
     @cached_property
+    def constant(self) -> Flags:
+        """(items,): did everyone give the same answer?"""
+        return np.count_nonzero(self.calibration.sample.category_counts.sum(axis=0), axis=1) == 1
+
+    @cached_property
+    def measured(self) -> Flags:
+        """(groups, items): do the data say anything about this curve?"""
+        return (self.calibration.answered > 0) & ~self.constant
+
+    @cached_property
     def obstacles(self) -> Texts:
         """(items, causes): why an item can have no effects of a cause, or ""."""
         data, answered = self.data, self.calibration.answered
@@ -81,8 +91,7 @@ class Mimic:
             for item, answers in enumerate(data.answers.T):
                 if len(np.unique(self.causes.values[answers != MISSING, cause])) < 2:
                     reasons[item, cause] = f"all who answered it share {self.causes.names[cause]}"
-        used = self.calibration.sample.category_counts.sum(axis=0)
-        reasons[np.count_nonzero(used, axis=1) == 1] = "everyone gave the same answer"
+        reasons[self.constant] = "everyone gave the same answer"
         reasons[self.anchors] = "anchor"
         return reasons
 
@@ -132,9 +141,9 @@ class Mimic:
         return rows
 
     def parameters(self, rows: Floats) -> Parameters:
-        """Slopes, difficulties, means and SDs from `group_rows`; NaN for unseen items."""
+        """Slopes, difficulties, means and SDs from `group_rows`; NaN where unmeasured."""
         layout = self.layout
-        slope = np.where(self.calibration.answered > 0, rows[:, layout.slopes], np.nan)
+        slope = np.where(self.measured, rows[:, layout.slopes], np.nan)
         steps = np.full((*slope.shape, layout.n_categories.max() - 1), np.nan)
         item = layout.item[layout.intercepts]
         steps[:, item, layout.intercept_step - 1] = rows[:, layout.intercepts]

@@ -5,7 +5,8 @@ import pytest
 import difkit as dk
 
 
-@pytest.fixture(scope="module", params=dk.explore.__all__)
+# your_data is a form, with tests of its own.
+@pytest.fixture(scope="module", params=sorted(set(dk.explore.__all__) - {"your_data"}))
 def explorer(request):
     return getattr(dk.explore, request.param)()
 
