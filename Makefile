@@ -1,6 +1,7 @@
 # make lab       open the first lesson in JupyterLab
 # make test      run every check
 # make lessons   remake the notebooks from notebooks/source
+# make site      build the course as web pages, in build/site
 # Each builds the environment first if it is missing or out of date. See docs/setup.md.
 
 # A shell's `micromamba` or `conda` may be only a function; these variables then name the program.
@@ -23,7 +24,7 @@ PYTEST := $(RUN) pytest --nbval --nbval-current-env
 # Small matrices are faster on one thread.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: lab test lessons environment
+.PHONY: lab test lessons site environment
 
 lab: environment
 	$(RUN) jupyter lab --notebook-dir=. $(LAB_ARGS) notebooks/00_start_here.ipynb
@@ -45,6 +46,9 @@ endif
 
 lessons: environment
 	$(RUN) python -m scripts.lessons $(LESSONS)
+
+site: environment
+	$(RUN) python -m scripts.site
 
 environment: $(PREFIX)/.installed
 ifdef SELECTION

@@ -1,4 +1,4 @@
-"""The `difkit` command. Each of its three jobs imports what it needs when it is run."""
+"""The `difkit` command. Each of its jobs imports what it needs when it is run."""
 
 import io
 import os
@@ -55,6 +55,18 @@ def _parser() -> ArgumentParser:
                 action="extend" if option.takes_several else "store",
             )
     report.set_defaults(job=write_report)
+
+    assign = commands.add_parser("assign", help="write an assignment for each student")
+    mark = commands.add_parser("mark", help="mark the answers that students handed in")
+    for command, holds, job in (
+        (assign, "get the papers", hand_out),
+        (mark, "hold the answers", mark_all),
+    ):
+        command.add_argument("students", type=Path, help="a text file with a student on each line")
+        command.add_argument("folder", type=Path, help=f"the folder that is to {holds}")
+        command.add_argument("--secret", type=Path, required=True, help="a file with your secret")
+        command.set_defaults(job=job)
+    mark.add_argument("-o", "--output", default="marks.xlsx", help="a new .xlsx or .csv file")
     return parser
 
 
@@ -119,3 +131,30 @@ def write_report(typed: Namespace) -> None:
     print(f"Wrote {page}")
     if tables:
         print(f"Wrote {dk.export(analysis.result, tables)}")
+
+
+def hand_out(typed: Namespace) -> None:
+    from difkit.teaching import assign
+
+    if typed.secret.resolve().is_relative_to(typed.folder.resolve()):
+        raise ValueError(f"Students would get {typed.secret} too. Keep it outside {typed.folder}.")
+    made = assign(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
+    print(f"Wrote {counted(len(made), 'new assignment')} in {typed.folder}.")
+
+
+def mark_all(typed: Namespace) -> None:
+    from difkit.teaching import mark
+
+    output = destination(typed.output, ".xlsx", ".csv")
+    if output.exists():  # it may hold the marks that an instructor gave to the memos
+        raise ValueError(f"{output} is already there. Give another name with --output.")
+    table = mark(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
+    print(table[["student", "marks", "problem"]].fillna("").to_string(index=False))
+    print(f"Wrote {dk.export(table, output)}")
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.expanduser().read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text. Save it as plain text, in UTF-8.") from None

@@ -70,6 +70,8 @@ def run(notebook: NotebookNode, folder: Path) -> None:
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
+            if WIDGET in output.get("data", {}) and "image/png" not in output.data:
+                del output.data[WIDGET]  # a form has no picture, so its description stands in
             if {VEGA_LITE, WIDGET} & output.get("data", {}).keys():
                 _keep_picture_only(output)
 

@@ -1,0 +1,39 @@
+"""The static edition, and with it every link in the lessons and the docs."""
+
+from urllib.parse import unquote
+
+import pytest
+from bs4 import BeautifulSoup
+
+from scripts import site
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    site.build(folder)
+    return {p: BeautifulSoup(p.read_bytes(), "html.parser") for p in folder.rglob("*.html")}
+
+
+def test_every_link_and_picture_leads_somewhere_offline(pages):
+    broken = []
+    for path, page in pages.items():
+        assert not page.find_all(["script", "link", "iframe"]), path.name
+        for tag in page.select("a[href], img"):
+            name, _, part = unquote(tag.get("href") or tag["src"]).partition("#")
+            if name.startswith("data:") or (tag.name == "a" and name.startswith("https:")):
+                continue
+            target = (path.parent / name).resolve() if name else path
+            if not target.exists() or (part and not pages[target].find(id=part)):
+                broken.append(f"{path.name}: {name}#{part}")
+    assert broken == []
+
+
+def test_each_lesson_has_described_figures_and_drawn_formulas(pages):
+    lessons = {p: page for p, page in pages.items() if "notebooks" in p.parts}
+    assert len(lessons) == 2 * len(list(site.ROOT.glob("notebooks/source/*.py")))
+    for path, page in lessons.items():
+        assert page.find("img"), path.name
+        assert all("No description" not in image["alt"] for image in page.find_all("img"))
+        assert not any("$" in p.text for p in page.select(".text_cell p")), path.name
+        assert not any("\\" in formula.text for formula in page.find_all("math")), path.name
