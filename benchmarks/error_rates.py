@@ -46,7 +46,9 @@ def table(designs, methods, replications):
 
 
 def wald_after(data, model, strategy, length="constant"):
-    return dk.wald(data, dk.select_anchors(data, None, strategy, model, length=length), model)
+    """Anchors count as not flagged, or a strategy that keeps many would test only its suspects."""
+    chosen = dk.select_anchors(data, None, strategy, model, length=length)
+    return dk.wald(data, chosen, model).table["p"].fillna(dict.fromkeys(chosen, 1.0))
 
 
 def anchors():

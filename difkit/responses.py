@@ -231,7 +231,7 @@ def reference_first(
     sizes = np.bincount(membership, minlength=len(names))
     present = np.flatnonzero(sizes).tolist()
     if reference is None:
-        reference = names[sizes.argmax()]
+        reference = names[int(sizes.argmax())]
     if reference not in [names[g] for g in present]:
         raise ValueError(
             f"Nobody is in the reference group {reference!r}. "

@@ -53,7 +53,7 @@ def run_cmdstan(
             commands.append([*start, *own.split(), *output.split()])
         _run_together(commands, folder, iterations, progress)
         with cmdstanpy.disable_logging():  # our own diagnostics say all that it would
-            fit = cmdstanpy.from_csv(
+            fit: Any = cmdstanpy.from_csv(
                 [str(folder / f"draws{chain + 1}.csv") for chain in range(len(inits))]
             )
             fit.draws()  # read now, while the files are there

@@ -91,8 +91,10 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         .encode(**at("x", "y"), text="words:N", tooltip="words:N")
     )
     places = pd.DataFrame(nodes.values(), columns=["x", "y", "name"]).round(1)
-    x, y = places["x"], places["y"]
-    places = places.assign(left=x - BOX / 2, right=x + BOX / 2, top=y - 9, foot=y + 9)
+    across, down = places["x"], places["y"]
+    places = places.assign(
+        left=across - BOX / 2, right=across + BOX / 2, top=down - 9, foot=down + 9
+    )
     boxes = (
         alt.Chart(places[1:])
         .mark_rect(filled=False, stroke=GREY, strokeWidth=1)

@@ -1,5 +1,7 @@
 """Charts of a posterior distribution."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -93,9 +95,9 @@ def prior_posterior(table: pd.DataFrame) -> alt.TopLevelMixin:
     for parameter, both in table.groupby("parameter", sort=False):
         # Show the whole posterior and the middle of the prior, whose tails can be very long.
         posterior = both.loc[both["source"] == "posterior", "value"]
-        reach = [posterior.mean() + k * posterior.std() for k in (-4, 4)]
+        low, high = (posterior.mean() + k * posterior.std() for k in (-4, 4))
         middle = both.loc[both["source"] == "prior", "value"].quantile([0.15, 0.85]).dropna()
-        grid = np.union1d(np.linspace(*reach, 30), np.linspace(*_span([*reach, *middle]), 30))
+        grid = np.union1d(np.linspace(low, high, 30), np.linspace(*_span([low, high, *middle]), 30))
         for source, values in both.groupby("source")["value"]:
             columns = {
                 "value": grid.round(3),
@@ -178,7 +180,7 @@ def _ordered(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return rows.assign(order=pd.factorize(rows[column])[0])
 
 
-def _panels(chart: alt.Chart | alt.LayerChart, column: str, across: int) -> alt.FacetChart:
+def _panels(chart: Any, column: str, across: int) -> alt.FacetChart:
     in_order = alt.EncodingSortField("order", op="min")
     facet = alt.Facet(f"{column}:N", title=None, sort=in_order).header(
         labelLimit=200, labelPadding=2

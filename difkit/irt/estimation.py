@@ -80,7 +80,7 @@ def maximise(
             break
         free, gradient = model.free(point.table), model.gradient(here.gradient)
         step = curvature.step(gradient)
-        distance = gradient @ step
+        distance = float(gradient @ step)
         if n_steps == PATIENCE:  # only a nearly flat direction takes this long
             tolerance = max(tolerance, VALUE_TOLERANCE)
         if distance < tolerance and not point.rough and (here.kind == "observed" or not covariance):

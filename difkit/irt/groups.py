@@ -52,7 +52,7 @@ def group_model(sample: Sample, labels: Ints, start: Floats, prior: Prior | None
     unbounded = np.zeros(labels.shape, dtype=bool)
     columns, item, step = layout.intercepts, layout.item[layout.intercepts], layout.intercept_step
 
-    def none_among_sharers(count: Floats, of: Ints) -> Flags:
+    def none_among_sharers(count: Floats | Ints | Flags, of: Ints) -> Flags:
         """Is the count zero in every group that shares the parameter?"""
         label = labels[groups][:, of] + 1
         return (np.bincount(label.ravel(), count.ravel())[label] == 0) & (label > 0)

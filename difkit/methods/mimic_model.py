@@ -168,6 +168,7 @@ class Mimic:
     def paths(self, free: Flags, effects: Floats, means: Floats) -> pd.DataFrame:
         """A model's arrows, for `charts.path_diagram`: columns cause, item, kind and value."""
         causes, items = self.causes.names, self.data.items
+        rows: list[tuple[str | None, str | None, str, float]]
         rows = [(cause, None, "mu", mean) for cause, mean in zip(causes, means, strict=True)]
         rows += [(None, item, "alpha", np.nan) for item in items]
         rows += [

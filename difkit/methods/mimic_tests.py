@@ -129,9 +129,9 @@ def equal_sd_test(fit: MimicFit, test: str) -> pd.DataFrame:
         np.full(len(sets), fit.failure, dtype=object),
         None if each is None or together is None else np.append(each, together),
     )
-    columns = {"statistic": tests.statistic, "df": tests.df, "p": tests.p}
-    columns |= {"sd_ratio": tests.effect, "note": tests.note}
-    return pd.DataFrame(columns, index=pd.Index([*mimic.causes.names, "all"], name="group"))
+    columns = {"statistic": tests.statistic, "df": tests.df, "p": tests.p, "sd_ratio": tests.effect}
+    index = pd.Index([*mimic.causes.names, "all"], name="group")
+    return pd.DataFrame(columns, index).assign(note=tests.note)
 
 
 def _cluster_df(mimic: Mimic) -> tuple[Floats | None, Floats | None]:

@@ -111,7 +111,7 @@ class _ItemEstimates:
         self.covariance = (jacobian[:, :, None] @ by_groups @ jacobian[:, None].mT).swapaxes(2, 3)
 
     def testable(self, matrix: Floats) -> Flags:
-        """(items, comparisons, parameters): free to differ, and estimated in each group compared."""
+        """(items, comparisons, parameters): free to differ, and estimated in all those groups."""
         differs = self.slots[:, matrix.argmax(axis=1)] != self.slots[:, matrix.argmin(axis=1)]
         return differs & ~(self.troubled @ (matrix != 0).T)[..., None]
 
