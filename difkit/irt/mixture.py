@@ -1,0 +1,198 @@
+"""The likelihood of people whose group is unknown, and its maximum.
+
+A latent class is a group of the multiple-group model in which everybody counts, each by their
+probability of belonging to it. So the engine supplies every class's likelihood and derivatives,
+and all that is added here is the cost of not seeing the class (Louis, 1982).
+
+The table has a row for each class: the coefficients of its log odds, then the engine's own row.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+
+from difkit.arrays import Flags, Floats, Ints
+from difkit.irt.arrow import Arrow, Inverse
+from difkit.irt.estimation import FARTHEST, QUADRATURE_ERROR, STEEPEST, WIDEST
+from difkit.irt.layout import LOG_SD, SLOPE, Layout
+from difkit.irt.likelihood import add_cells, choose_nodes, empty_evaluation, posteriors
+from difkit.irt.model import FIXED, Model
+from difkit.irt.people import Patterns, SharedCurves
+from difkit.irt.sample import Sample
+
+MOST_STEPS, FLAT_ENOUGH = 200, 1e-3  # the second is the length of the gradient at a maximum
+VAGUE = 10.0  # a standard error from which an estimate is taken to be on its way to infinity
+
+
+@dataclass(frozen=True)
+class MixturePoint:
+    """The log-likelihood at one table, with derivatives over all of the table's entries."""
+
+    loglik: float
+    gradient: Floats
+    information: Floats  # observed; (entries, entries)
+    membership: Floats  # (classes, rows): each row's probability of each class, given its answers
+
+
+class Mixture:
+    """Distinct rows of answers, how many people gave each, and what predicts their class.
+
+    `predictors` is (rows, coefficients), and its first column is all ones.
+    """
+
+    def __init__(
+        self, layout: Layout, answers: Ints, counts: Floats, predictors: Floats, n_classes: int
+    ) -> None:
+        self.layout, self.counts, self.predictors = layout, counts, predictors.T
+        self.n_classes, self.n_coefficients = n_classes, predictors.shape[1]
+        classes = np.repeat(np.arange(n_classes), len(answers))
+        self.sample = Sample(layout, np.tile(answers, (n_classes, 1)), classes)
+        self.patterns = self.sample.pattern_of_person.reshape(n_classes, -1)
+
+    def rows(self, table: Floats) -> Floats:
+        """The engine's part of a table."""
+        return table[:, self.n_coefficients :]
+
+    def model(self, labels: Ints, table: Floats) -> Model:
+        """The engine's `labels`, with free log odds for every class but the first."""
+        own = labels.max() + 1 + np.arange(self.n_classes * self.n_coefficients)
+        coefficients = own.reshape(self.n_classes, -1)
+        coefficients[0] = FIXED
+        return Model(self.sample, np.hstack([coefficients, labels]), table)
+
+    def evaluate(self, table: Floats, n_nodes: int) -> MixturePoint:
+        sample, rows, n = self.sample, self.rows(table), self.n_coefficients
+        batches = list(posteriors(sample, rows, n_nodes))
+        in_class = np.concatenate([part for one in batches for part in one.log_likelihoods])
+        log_odds = table[:, :n] @ self.predictors
+        prior, log_total = _shares(log_odds)
+        membership, loglik = _shares(log_odds - log_total + in_class[self.patterns])  # Bayes' rule
+
+        # What the multiple-group model would give, with people weighted by their membership.
+        weights = np.bincount(self.patterns.ravel(), (membership * self.counts).ravel())
+        known, scores = empty_evaluation(sample, rows, "observed"), []
+        for one in batches:
+            parts, complete = one.batch.parts, one.complete
+            cells = [
+                Patterns(self.layout, sample.answers[part.patterns], weights[part.patterns])
+                for part in parts
+            ]
+            batch = SharedCurves(parts, cells)
+            gradient, information = complete.derivatives(batch.counts(one.shares), "observed")
+            missing = batch.missing_information(complete.scores, one.shares, complete.theta)
+            assert information is not None
+            add_cells(known, parts, gradient, information - missing)
+            scores += batch.mean_scores(complete.scores, one.shares)
+
+        # Not seeing the class costs the posterior covariance, over classes, of a person's scores.
+        by_pattern = np.concatenate(scores, axis=1)
+        own = np.array([np.vstack([self.predictors, by_pattern.take(p, 1)]) for p in self.patterns])
+        blocks = [np.pad(block, (n, 0)) for block in known.information or []]
+        total = block_diag(*blocks) - self._covariance(own, membership)
+        coefficients = np.arange(table.size).reshape(table.shape)[:, :n].ravel()
+        total[np.ix_(coefficients, coefficients)] += self._covariance(own[:, :n], prior)
+        by_coefficient = ((membership - prior) * self.counts) @ self.predictors.T
+        return MixturePoint(
+            float(loglik @ self.counts),
+            np.hstack([by_coefficient, known.gradient]),
+            total,
+            membership,
+        )
+
+    def _covariance(self, scores: Floats, shares: Floats) -> Floats:
+        """Sum over people the covariance of a vector that is zero outside their class's block."""
+        roots = scores * np.sqrt(shares * self.counts)[:, None]
+        means = (roots * np.sqrt(shares)[:, None]).reshape(-1, len(self.counts))
+        return block_diag(*(root @ root.T for root in roots)) - means @ means.T
+
+    @cached_property
+    def limits(self) -> Floats:
+        """For each column of the table, the size past which an estimate is running away."""
+        limits = np.where(self.layout.role == SLOPE, STEEPEST, 2 * FARTHEST)
+        limits[LOG_SD] = np.log(WIDEST)
+        return np.concatenate([np.full(self.n_coefficients, FARTHEST), limits])
+
+
+def _shares(logs: Floats) -> tuple[Floats, Floats]:
+    """exp(logs), scaled to sum to one over the classes, and the log of what it summed to."""
+    peak = logs.max(axis=0)
+    heights = np.exp(logs - peak)
+    total = heights.sum(axis=0)
+    return heights / total, peak + np.log(total)
+
+
+@dataclass(frozen=True)
+class MixtureEstimate:
+    """Where the climb from one start ended."""
+
+    mixture: Mixture
+    model: Model
+    table: Floats
+    point: MixturePoint
+    converged: bool
+
+    @property
+    def sizes(self) -> Floats:
+        """The expected number of people in each class."""
+        return self.point.membership @ self.mixture.counts
+
+    @cached_property
+    def covariance(self) -> Floats | None:
+        """(entries, entries), with zeros for fixed ones. None unless this is a proper maximum."""
+        model = self.model.fixing(np.abs(self.table) > self.mixture.limits, self.table)
+        spread = _spread(model)
+        try:
+            inverse = Inverse(Arrow(spread.T @ self.point.information @ spread, [], []))
+        except np.linalg.LinAlgError:
+            return None
+        return spread @ (inverse @ spread.T) if self.converged else None
+
+    @property
+    def errors(self) -> Floats:
+        """Standard errors, shaped like the table. NaN where there is no finite estimate."""
+        if self.covariance is None:
+            return np.full(self.table.shape, np.nan)
+        errors = np.sqrt(self.covariance.diagonal()).reshape(self.table.shape)
+        runaway: Flags = (errors > VAGUE) | (np.abs(self.table) > self.mixture.limits)
+        return np.where(runaway, np.nan, errors)
+
+
+def _spread(model: Model) -> Floats:
+    """The matrix that copies each free parameter to its entries of the table."""
+    return (model.slots.reshape(-1, 1) == np.arange(model.n_free)).astype(float)
+
+
+def climb(mixture: Mixture, model: Model, n_nodes: int = 0) -> MixtureEstimate:
+    """Find the maximum that lies above the model's values, which need not be the highest.
+
+    Between its peaks a mixture's likelihood has saddles, where a plain Newton step is lost, so
+    this takes the best step within a region in which the quadratic approximation is trusted.
+    """
+    n_nodes = n_nodes or choose_nodes(mixture.sample, mixture.rows(model.values), QUADRATURE_ERROR)
+    spread, limits = _spread(model), model.free(np.broadcast_to(mixture.limits, model.slots.shape))
+
+    @lru_cache(maxsize=2)
+    def visit(key: bytes) -> tuple[float, Floats, Floats, MixturePoint]:
+        free = np.frombuffer(key)
+        point = mixture.evaluate(model.table(free), n_nodes)
+        beyond = free - free.clip(-limits, limits)  # a soft wall stops what runs to infinity
+        curvature = spread.T @ point.information @ spread + np.diag(beyond != 0)
+        cost = beyond @ beyond / 2 - point.loglik
+        return cost, beyond - model.gradient(point.gradient), curvature, point
+
+    found = minimize(
+        lambda free: visit(free.tobytes())[:2],
+        model.free(model.values),
+        method="trust-exact",
+        jac=True,
+        hess=lambda free: visit(free.tobytes())[2],
+        options={"gtol": FLAT_ENOUGH, "maxiter": MOST_STEPS, "max_trust_radius": 5.0},
+    )
+    table = model.table(found.x)
+    needed = choose_nodes(mixture.sample, mixture.rows(table), QUADRATURE_ERROR)
+    if needed > n_nodes:  # the items have grown steeper on the way
+        return climb(mixture, model.fixing(~model.is_free, table), needed + 2)
+    return MixtureEstimate(mixture, model, table, visit(found.x.tobytes())[3], bool(found.success))

@@ -1,0 +1,77 @@
+"""A design in which DIF belongs to classes that the recorded groups match only in part."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from difkit.responses import Responses
+from difkit.simulation.design import Design, Seed, item_names, split
+from difkit.simulation.items import Items
+
+N_ITEMS, DIF_ITEMS, ANCHORS = 16, (1, 3, 5, 7, 9, 11), (0, 6, 8, 15)  # positions, easy to hard
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HiddenClasses(Design):
+    """A `Design` whose sizes, traits and items are those of classes, one behind each group.
+
+    The share `overlap` of each class is recorded in its own group, and the rest evenly in the
+    others. The answers do not depend on it. The true class is kept as the covariate "class".
+
+    >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
+    >>> HiddenClasses(sizes=(300, 100), items=items, overlap=0.9).sample(seed=1).group_sizes
+    array([280, 120])
+    """
+
+    overlap: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 1 / len(self.sizes) <= self.overlap <= 1:
+            raise ValueError(
+                f"overlap={self.overlap} must lie between {1 / len(self.sizes):.3g}, where the "
+                "group says nothing about the class, and 1, where it says everything."
+            )
+        object.__setattr__(self, "condition", {**self.condition, "overlap": self.overlap})
+
+    def sample_from(self, truth: Items, seed: Seed) -> Responses:
+        data, n = super().sample_from(truth, seed), len(self.sizes)
+        shares = np.where(np.eye(n), self.overlap, (1 - self.overlap) / (n - 1))
+        # People are drawn independently, so it does not matter which of them go where.
+        counts = [split(size, row) for size, row in zip(self.sizes, shares, strict=True)]
+        recorded = np.repeat(np.tile(np.arange(n), n), np.ravel(counts))
+        classes = pd.DataFrame({"class": data.membership + 1})
+        return replace(data, membership=recorded, covariates=classes)
+
+
+def hidden_classes(
+    overlap: float = 0.75,
+    total: int = 1000,
+    *,
+    dif_size: float = 2.0,
+    impact: float = 0.0,
+    share: float = 0.4,
+) -> HiddenClasses:
+    """Sixteen Rasch items, of which 2, 4, 6, 8, 10 and 12 differ between two hidden classes.
+
+    For the second class, which holds `share` of the people and has the mean `impact`, they are in
+    turn harder and easier by `dif_size`. Items 1, 7, 9 and 16 are the anchors.
+
+    >>> data = hidden_classes(overlap=0.75).sample(seed=1)
+    >>> pd.crosstab(data.covariates["class"], data.membership).to_numpy()
+    array([[450, 150],
+           [100, 300]])
+    """
+    if not 0 < share < 1:
+        raise ValueError(f"share={share} must lie between 0 and 1: it is the second class's.")
+    difficulty = np.tile(np.linspace(-1.5, 1.5, N_ITEMS), (2, 1))
+    difficulty[1, DIF_ITEMS] += dif_size * np.resize([1, -1], len(DIF_ITEMS))
+    return HiddenClasses(
+        sizes=split(total, (1 - share, share)),
+        items=Items(np.ones((2, N_ITEMS)), difficulty),
+        means=(0, impact),
+        anchors=[item_names(N_ITEMS)[j] for j in ANCHORS],
+        model="rasch",
+        overlap=overlap,
+    )
