@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy.special import expit
 
-from difkit.arrays import Floats
+from difkit.arrays import Floats, Ints
 from difkit.responses import Responses
 from difkit.simulation.items import Items
 
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 
 Seed: TypeAlias = int | Sequence[int]
 Shift: TypeAlias = float | Sequence[float]
+
+
+class PersonalShifts(NamedTuple):
+    """What sets each person apart from the rest of their group."""
+
+    trait: Floats | float = 0.0  # (people, 1)
+    slope: Floats | float = 0.0  # (people, items)
+    difficulty: Floats | float = 0.0  # (people, items)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,7 +123,7 @@ class Design:
         slope: Shift = 0.0,
         guessing: Shift = 0.0,
         groups: str | Sequence[str] | None = None,
-    ) -> "Design":
+    ) -> Self:
         """A copy with these amounts added in the named groups, by default in all focal ones.
 
         Give one amount for all the items, or one for each. DIF in an anchor contaminates it.
@@ -134,7 +142,7 @@ class Design:
             shift[np.ix_(rows, columns)] = amount
         return replace(self, items=partial(_shifted, items=self.items, shifts=shifts))
 
-    def resized(self, total: int) -> "Design":
+    def resized(self, total: int) -> Self:
         """A copy with `total` people, in the same proportions."""
         sizes = split(total, self.sizes)
         label = {"sizes": ":".join(map(str, sizes))} if "sizes" in self.condition else {}
@@ -156,15 +164,7 @@ class Design:
         return self.sample_from(self.truth(seed), seed)
 
     def sample_from(self, truth: Items, seed: Seed) -> Responses:
-        guessing, answers = np.asarray(truth.guessing), []
-        for g, (size, mean, sd) in enumerate(np.broadcast(self.sizes, self.means, self.sds)):
-            theta = mean + sd * _stream(seed, 1, g).standard_normal(int(size))
-            luck = _stream(seed, 2, g).random((int(size), truth.slope.shape[1]))
-            answer = np.zeros(luck.shape, dtype=np.int8)
-            for step in truth.difficulty[g].T:
-                known = expit(truth.slope[g] * (theta[:, None] - step))
-                answer += luck < guessing[g] + (1 - guessing[g]) * known
-            answers.append(answer)
+        answers = [self._answers(truth, seed, group) for group in range(len(self.sizes))]
         n_steps = np.count_nonzero(~np.isnan(truth.difficulty[0]), axis=1)
         return Responses(
             answers=np.concatenate(answers),
@@ -173,6 +173,26 @@ class Design:
             membership=np.repeat(np.arange(len(self.sizes)), np.array(self.sizes, dtype=int)),
             groups=tuple(self.groups),
         )
+
+    @property
+    def dif_beyond_groups(self) -> tuple[str, ...]:
+        """The items whose DIF follows something other than the groups, which `truth` omits."""
+        return ()
+
+    def _answers(self, truth: Items, seed: Seed, group: int) -> Ints:
+        shifts = self._personal_shifts(seed, group)
+        size, guessing = self.sizes[group], np.asarray(truth.guessing)[group]
+        mean, sd = np.asarray(self.means)[group], np.asarray(self.sds)[group]
+        theta = mean + sd * _stream(seed, 1, group).standard_normal((size, 1)) + shifts.trait
+        luck = _stream(seed, 2, group).random((size, truth.slope.shape[1]))
+        slope, answers = truth.slope[group] + shifts.slope, np.zeros(luck.shape, dtype=np.int8)
+        for step in truth.difficulty[group].T:
+            known = expit(slope * (theta - (step + shifts.difficulty)))
+            answers += luck < guessing + (1 - guessing) * known
+        return answers
+
+    def _personal_shifts(self, seed: Seed, group: int) -> PersonalShifts:
+        return PersonalShifts()
 
 
 def item_names(n_items: int) -> tuple[str, ...]:

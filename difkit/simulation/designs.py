@@ -1,10 +1,11 @@
-"""The designs of the two published studies."""
+"""The designs of the two published studies, and one with many covariates."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from difkit.simulation.covariates import many_covariates as many_covariates
 from difkit.simulation.design import Design, item_names, split
 from difkit.simulation.items import Items
 

@@ -33,7 +33,8 @@ def score_result(
     dif = uniform | nonuniform
     studied = np.array([item not in design.anchors for item in result.items])
     anchor = np.array([item in result.anchors for item in result.items])
-    any_dif = dif.any(axis=1)
+    beyond_groups = design.dif_beyond_groups
+    any_dif = dif.any(axis=1) | [item in beyond_groups for item in result.items]
     outcomes: dict[str, tuple[float, int]] = {}
 
     def add_rates(suffix: str, p: Floats, clean: Flags, affected: Flags) -> None:
@@ -45,6 +46,8 @@ def score_result(
     untested, n_items = _share(np.isnan(result.omnibus.p), ~anchor)
     dropped = len(design.item_names) - len(result.items)
     outcomes["untested"] = (untested + dropped, n_items + dropped)
+    if beyond_groups:  # no contrast of groups then has a known truth, and no group one item curve
+        return outcomes
     same_groups = result.comparisons == design.groups[1:]
     tests = {k: adjust_p(t.p, adjust) for k, t in result.by_comparison.items() if same_groups}
     if "total" in tests:

@@ -1,0 +1,43 @@
+"""What is known about the people, for the methods that look at many covariates at once."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import pandas as pd
+
+from difkit.methods.mimic_causes import _column
+from difkit.responses import Responses
+
+
+def chosen_covariates(data: Responses, names: str | Iterable[str] | None) -> pd.DataFrame:
+    """The named columns, checked; by default the groups and all covariates.
+
+    >>> import difkit as dk
+    >>> chosen_covariates(dk.datasets.verbal_aggression(), None).columns.tolist()
+    ['gender', 'anger']
+    """
+    if not isinstance(data, Responses):
+        raise TypeError(
+            f"Expected Responses, but got {type(data).__name__}. "
+            "Read the table first: data = dk.read(table, covariates=['age', ...])."
+        )
+    known = {} if data.covariates is None else dict(data.covariates.items())
+    if data.focal_groups and data.group_name not in known:
+        groups = pd.Categorical.from_codes(data.membership, pd.Index(data.groups))
+        known = {data.group_name: pd.Series(groups), **known}
+    wanted = list(known if names is None else [names] if isinstance(names, str) else names)
+    if not wanted:
+        raise ValueError(
+            "This method needs something to compare people by. "
+            "Name it when reading: dk.read(..., covariates=['age', ...])."
+        )
+    with_groups = replace(data, covariates=pd.DataFrame(known))
+    return pd.DataFrame({name: _column(with_groups, name) for name in wanted})
+
+
+def refuse_survey(data: Responses, method: str) -> None:
+    if data.weights is not None or data.cluster is not None:
+        raise ValueError(
+            f"{method} assumes independent, equally weighted people, but the data have weights or "
+            "clusters. dk.mimic(data, covariates=...) allows for them."
+        )

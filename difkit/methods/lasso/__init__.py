@@ -1,0 +1,10 @@
+"""The DIF lasso (Tutz and Schauberger, 2015), on the engine's MIMIC model. Read in this order:
+
+penalty   the size of an item's DIF, and the best step under a penalty on it
+path      the penalised fits, from no item with DIF to nearly all; BIC
+result    `lasso`: the choice of penalty, and the refit
+"""
+
+from difkit.methods.lasso.result import LassoResult, lasso
+
+__all__ = ["LassoResult", "lasso"]

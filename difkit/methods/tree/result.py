@@ -1,0 +1,231 @@
+"""`rasch_tree`, and the tables and charts of a grown tree."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from difkit.methods.covariates import chosen_covariates, refuse_survey
+from difkit.methods.effects import EFFECT_NAME
+from difkit.methods.mimic import check_choice
+from difkit.methods.tree.growing import Node, Rules, grow
+from difkit.methods.tree.instability import Covariate
+from difkit.methods.tree.items import item_tests, split_data, split_tests
+from difkit.responses import Responses
+from difkit.results import DIFResult, adjust_p, check_decision_rule
+from difkit.results.adjustment import ADJUSTMENTS
+from difkit.results.display import html_block
+from difkit.words import counted, listed
+
+if TYPE_CHECKING:
+    import altair as alt
+
+MOST_ITEMS, SMALLEST_LEAF = 200, 10
+EFFECT_MEANING = (
+    "the expected item score in a split's right branch minus that of equally able people in its "
+    "left branch. Negative: the item favours the left. With several splits, the largest."
+)
+
+
+def rasch_tree(
+    data: Responses,
+    covariates: str | Iterable[str] | None = None,
+    *,
+    min_size: int = 30,
+    max_depth: int | None = None,
+    ordered: str = "levels",
+    anchors: Iterable[str] | None = None,
+    adjust: str = "bh",
+    alpha: float = 0.05,
+) -> "RaschTree":
+    """Search the covariates for groups of people whose Rasch difficulties differ.
+
+    covariates: by default the groups and all covariates. Numbers are continuous, an ordered pandas
+        Categorical is ordered, and anything else is nominal.
+    min_size, max_depth: the fewest people in a leaf, and the most splits on the way to one.
+    ordered: "levels" tests an ordered covariate for any difference between its levels. "cuts"
+        tests for a step or trend along them, and has more power for those.
+    anchors: for the tests of single items. By default each split selects its own.
+    alpha: the level of each node's tests, over all covariates; and with `adjust`, of the items'.
+
+    >>> import difkit as dk
+    >>> dk.rasch_tree(dk.datasets.spisa(), min_size=30).leaves["n"].tolist()
+    [287, 130, 373, 285]
+    """
+    check_decision_rule(adjust, alpha)
+    check_choice("ordered", ordered, ("levels", "cuts"))
+    columns = chosen_covariates(data, covariates)
+    _check(data, min_size, max_depth)
+    is_anchor = np.isin(
+        range(len(data.items)), data.positions(() if anchors is None else anchors, "anchor")
+    )
+    if is_anchor.all():
+        raise ValueError("All items are anchors, which leaves none to test. Name fewer.")
+    names = np.array(data.items, dtype=object)
+
+    known = [Covariate.of(name, columns[name]) for name in columns.columns]
+    nodes = grow(data.answers, known, Rules(min_size, alpha, max_depth, ordered))
+    splits = [node for node in nodes if node.children]
+    by_split = split_tests(data, splits, tuple(names[is_anchor]))
+    omnibus = item_tests(by_split, nodes[0], is_anchor)
+    return RaschTree(
+        method="Rasch tree",
+        items=data.items,
+        reference="each split's left branch",
+        comparisons=tuple(node.children[1].rule for node in splits),
+        omnibus=omnibus,
+        by_comparison={"total": by_split},
+        effect_name=EFFECT_NAME,
+        effect_meaning=EFFECT_MEANING,
+        effect_sizes=lambda: {"signed_difference": by_split.effect},
+        anchors=tuple(names[omnibus.note == "anchor"]),
+        adjust=adjust,
+        alpha=alpha,
+        data=data,
+        nodes=nodes,
+    )
+
+
+def _check(data: Responses, min_size: int, max_depth: int | None) -> None:
+    refuse_survey(data, "A Rasch tree")
+    n_people, n_items = data.answers.shape
+    if not 3 <= n_items <= MOST_ITEMS:
+        raise ValueError(f"A Rasch tree takes 3 to {MOST_ITEMS} items, but there are {n_items}.")
+    if (many := data.n_categories > 2).any():
+        raise ValueError(
+            f"Item {data.items[many.argmax()]!r} has more than two categories, and a Rasch tree is "
+            "for binary items. Recode it, or use dk.lasso, which takes ordered items."
+        )
+    if not isinstance(min_size, Integral) or min_size < SMALLEST_LEAF:
+        raise ValueError(f"min_size={min_size!r} must be a whole number from {SMALLEST_LEAF}.")
+    if max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 1):
+        raise ValueError(f"max_depth={max_depth!r} must be a whole number from 1, or None.")
+    if n_people < 2 * min_size:
+        raise ValueError(
+            f"Two leaves of min_size={min_size} need {2 * min_size} people, but there are only "
+            f"{n_people}. Lower min_size, or collect more answers."
+        )
+    if n_people < 2 * n_items:
+        raise ValueError(
+            f"{n_people} people are too few to test {n_items} items at once: a tree needs at least "
+            "two people for each item. Use fewer items, or collect more answers."
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RaschTree(DIFResult):
+    """A `DIFResult` with `.leaves`, `.splits`, `.tests`, `.difficulties` and `.plot()`."""
+
+    data: Responses
+    nodes: list[Node]
+
+    @cached_property
+    def leaves(self) -> pd.DataFrame:
+        """A row per leaf: its rule, its number of people, and why it was not split."""
+        rows = [(n.number, n.rule, len(n.people), n.stopped) for n in self.nodes if not n.children]
+        return pd.DataFrame(rows, columns=["node", "rule", "n", "note"]).set_index("node")
+
+    @cached_property
+    def splits(self) -> pd.DataFrame:
+        """A row per split: its branches, its covariate's adjusted p, and the items that differ."""
+        differs = adjust_p(self.by_comparison["total"].p, self.adjust) < self.alpha
+        cuts, rows = [(node, node.cut.covariate.name) for node in self.nodes if node.cut], []
+        for (node, name), flags in zip(cuts, differs.T, strict=True):
+            left, right = (child.path[-1] for child in node.children)
+            items = [self.items[j] for j in np.flatnonzero(flags)]
+            rows.append(
+                (node.number, name, left, right, len(node.people), node.p_adjusted[name], items)
+            )
+        columns = ["node", "covariate", "left", "right", "n", "p_adjusted", "items"]
+        return pd.DataFrame(rows, columns=columns).set_index("node")
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """A row per node and covariate. A covariate that allows no comparison there has NaN."""
+        rows = [
+            (node.number, name, test.statistic, test.df, np.exp(test.log_p), node.p_adjusted[name])
+            for node in self.nodes
+            for name, test in node.tests.items()
+        ]
+        columns = ["node", "covariate", "statistic", "df", "p", "p_adjusted"]
+        return pd.DataFrame(rows, columns=columns).set_index(["node", "covariate"])
+
+    @cached_property
+    def difficulties(self) -> pd.DataFrame:
+        """A column per node, centred on zero. NaN where an item has no finite estimate."""
+        columns = {node.number: node.fit.difficulty for node in self.nodes}
+        return pd.DataFrame(columns, pd.Index(self.items, name="item")).rename_axis(columns="node")
+
+    @cached_property
+    def membership(self) -> pd.Series:
+        """Each person's leaf."""
+        leaf = np.empty(len(self.data.answers), dtype=int)
+        for node in self.nodes:  # children come after their parent
+            leaf[node.people] = node.number
+        return pd.Series(leaf, self.data.index, name="node")
+
+    def split_data(self, node: int) -> Responses:
+        """The people of a split, with its branches as groups, for any other DIF method."""
+        if node not in self.splits.index:
+            raise ValueError(
+                f"Node {node!r} is no split. The splits: {listed(self.splits.index) or 'none'}."
+            )
+        return split_data(self.data, self.nodes[node - 1])
+
+    def outline(self) -> pd.DataFrame:
+        """A row per node, for `charts.tree`."""
+        rows = [
+            {
+                "node": node.number,
+                "parent": node.parent.number if node.parent else 0,
+                "branch": node.cut.covariate.name if node.cut else "",
+                "side": node.path[-1]
+                .removeprefix(node.parent.cut.covariate.name)
+                .removeprefix(" =")
+                .strip()
+                if node.parent and node.parent.cut
+                else "",
+                "n": len(node.people),
+                "p": node.p_adjusted[node.cut.covariate.name] if node.cut else np.nan,
+            }
+            for node in self.nodes
+        ]
+        return pd.DataFrame(rows).set_index("node").rename(columns={"branch": "covariate"})
+
+    def plot(self) -> "alt.TopLevelMixin":
+        """The tree, with the items' difficulties under each leaf."""
+        from difkit.charts.tree import tree_chart
+
+        return tree_chart(self.outline(), self.difficulties, self.splits["items"].to_dict())
+
+    def plot_items(self) -> "alt.TopLevelMixin":
+        """Each item's largest effect at any split, marked by the decision in `.table`."""
+        return DIFResult.plot(self)
+
+    def describe(self) -> list[str]:
+        lines = super().describe()
+        lines[1] = (
+            f"{counted(len(self.splits), 'split')} at {self.alpha:g}, with Bonferroni adjustment "
+            f"for {counted(len(self.nodes[0].tests), 'covariate')}. Reference: {self.reference}."
+        )
+        return lines
+
+    def _summary(self) -> list[str]:
+        lines = self.describe()
+        at_splits = [
+            f"Node {node}, {left} against {right}. Items that differ: {listed(items, 20) or 'none singly'}."
+            for node, left, right, items in self.splits[["left", "right", "items"]].itertuples()
+        ]
+        rule = f"Items are tested at {self.alpha:g} with {ADJUSTMENTS[self.adjust]}; see .table and .contrasts."
+        return [lines[1], *at_splits, *[rule] * bool(at_splits), *lines[3:]]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.method, *self._summary(), self.leaves.to_string()])
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            return html_block(self._summary(), self.leaves, title=self.method)
