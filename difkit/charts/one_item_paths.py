@@ -87,11 +87,12 @@ def implied_curves(
     )
     marks = (
         alt.Chart(means)
+        .transform_calculate(whose="datum.group")  # under one name, the legends would merge
         .mark_point(filled=True, size=110, opacity=1, clip=True)
         .encode(
             **position,
-            fill=alt.Fill("group:N", scale=scale(GROUPS), legend=None),
-            shape=alt.Shape("group:N", scale=scale(GROUPS, SHAPES), legend=None),
+            fill=alt.Fill("whose:N", scale=scale(GROUPS), legend=None),
+            shape=alt.Shape("whose:N", scale=scale(GROUPS, SHAPES), legend=None),
         )
     )
     return alt.LayerChart(layer=[lines, marks], width=185, height=HEIGHT, title=title)

@@ -86,9 +86,13 @@ def _term(value: float) -> str:
 
 def _chart() -> alt.TopLevelMixin:
     curves, means = alt.NamedData("curves"), alt.NamedData("means")
+    lines = implied_curves(curves, means, "log_odds", "Log odds of a yes", (-6, 6))
+    bent = implied_curves(curves, means, "p", "Chance of a yes", (0, 1))
+    # The arrows' colours stand for paths, and the curves' for groups.
+    chart = alt.hconcat(item_arrows(alt.NamedData("arrows")), lines | bent)
     return finish(
-        item_arrows(alt.NamedData("arrows"))
-        | implied_curves(curves, means, "log_odds", "Log odds of a yes", (-6, 6))
-        | implied_curves(curves, means, "p", "Chance of a yes", (0, 1)),
+        chart.resolve_scale(
+            **dict.fromkeys(["color", "fill", "shape", "strokeDash"], "independent")
+        ),
         "One item's path diagram, beside its log odds and its curve in each group.",
     )
