@@ -6,6 +6,7 @@ draw by themselves.
 
 import re
 import sys
+from itertools import zip_longest
 from pathlib import Path
 
 import nbformat
@@ -72,10 +73,10 @@ def build(folder: Path) -> None:
     exporter, rows = Cells(template_name="basic", exclude_input_prompt=True), []
     exporter.exclude_output_prompt = True
     lessons = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
-    for position, lesson in enumerate(lessons):
+    for lesson, after in zip_longest(lessons, lessons[1:]):
         own, page = lesson.relative_to(ROOT), f"{lesson.stem}.html"
         solution = own.parent / "solutions" / own.name
-        following = {"Next lesson": f"{n.stem}.html" for n in lessons[position + 1 :][:1]}
+        following = {"Next lesson": f"{after.stem}.html"} if after else {}
         for name, links in {
             own: {"With solutions": f"solutions/{page}"},
             solution: {"Without solutions": f"../{page}"},

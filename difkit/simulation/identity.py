@@ -22,6 +22,8 @@ def describe_design(design: Design, condition: Mapping[str, object], seed: int) 
     for number in range(DRAWS):
         for values in vars(design.truth((seed, number))).values():
             digest.update(" ".join(f"{value:.6f}" for value in np.ravel(values)).encode())
+    if type(design) is not Design:  # a subclass draws more than `truth` shows
+        digest.update(design.sample((seed, 0)).to_frame().to_csv(float_format="%.6f").encode())
     stated = ("sizes", "means", "sds", "groups", "item_names", "anchors", "model")
     described = {name: getattr(design, name) for name in stated}
     described |= {"seed": seed, "items": digest.hexdigest()[:16], "condition": dict(condition)}

@@ -79,17 +79,16 @@ class Paper:
     def questions(self) -> dict[str, Exercise]:
         wald, careless = self._wald, dk.wald(self.data, self.proposed, "2pl")
         answers = self.data.answers[:, self.data.items.index(self.item)]
-        raw_gap = (
-            answers[self.data.membership == 1].mean() - answers[self.data.membership == 0].mean()
-        )
-        delta = dk.mantel_haenszel(self.data).table.at[self.item, "effect"]
+        on_screen = self.data.membership == 1
+        raw_gap = answers[on_screen].mean() - answers[~on_screen].mean()
+        delta = dk.mantel_haenszel(self.data).table["effect"][self.item]
         slope_tests = wald.contrasts.xs("nonuniform", level="test").droplevel("group")
         gap = wald.test_effects.loc["screen"]
         reversed_sign = "The sign is reversed: is paper the reference group?"
         kept_the_suspect = "That keeps the suspect among the anchors."
         return {
             "raw_gap": _question(raw_gap, {reversed_sign: -raw_gap}, 0.005),
-            "delta": _question(delta, {reversed_sign: -delta}, 0.01),  # type: ignore[operator]
+            "delta": _question(delta, {reversed_sign: -delta}, 0.01),
             "suspect": _question(self.bad_anchor, {}),
             "flagged": _question(wald.flagged, {kept_the_suspect: careless.flagged}),
             "tilted": _question(slope_tests["p"].idxmin(), {}),
