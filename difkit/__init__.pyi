@@ -26,6 +26,7 @@ from .reporting import report as report
 from .responses import Responses as Responses
 from .results import DIFResult as DIFResult
 from .results.comparison import compare as compare
+from .simulation import CovariateDesign as CovariateDesign
 from .simulation import Design as Design
 from .simulation import Items as Items
 from .simulation import Study as Study

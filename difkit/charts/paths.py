@@ -34,8 +34,8 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     products = paths.loc[paths["kind"] == "omega", "cause"].unique().tolist()
     height = max(ROW * len(items), 100 * (len(causes) + 1), 200)
     # Causes stand above the trait and products below it, so that their arrows pass it by.
-    top = np.linspace(0, 0.4 * height, len(causes) + 2)[1:-1]
-    bottom = np.linspace(0.6 * height, height, len(products) + 2)[1:-1]
+    top = np.linspace(-10, height / 2 - 32, len(causes) + 2)[1:-1]
+    bottom = np.linspace(height / 2 + 32, height + 10, len(products) + 2)[1:-1]
     right = (np.arange(len(items)) + 0.5) * height / len(items)
     nodes = {("trait", ""): (0.5 * WIDTH, height / 2, "trait")}
     nodes |= {("cause", c): (BOX / 2, y, c) for c, y in zip(causes, top, strict=True)}
@@ -51,6 +51,10 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         x, y, _ = nodes[source]
         x2, y2, _ = nodes[("trait", "") if kind == "mu" else ("item", item)]
         x, x2 = x + (32 if kind == "alpha" else BOX / 2), x2 - (36 if kind == "mu" else BOX / 2 + 4)
+        if kind in ("beta", "omega"):  # level until it has passed the trait, and then to its item
+            knee = 0.5 * WIDTH + 40
+            arrows.append({"path": KINDS[kind], "x": x, "y": y, "x2": knee, "y2": y})
+            x = knee
         angle = 90 + np.degrees(np.arctan2(y2 - y, x2 - x))
         arrows.append({"path": KINDS[kind], "x": x, "y": y, "x2": x2, "y2": y2, "angle": angle})
 
@@ -80,7 +84,8 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         color=colour.legend(symbolSize=700, symbolType="stroke"),
         strokeDash=alt.StrokeDash("path:N", title=None, scale=scale(names, LOOKS[1])),
     )
-    heads = base.mark_point(shape="triangle-up", filled=True, size=60, opacity=1).encode(
+    tips = base.transform_filter("isValid(datum.angle)")
+    heads = tips.mark_point(shape="triangle-up", filled=True, size=60, opacity=1).encode(
         **at("x2", "y2"),
         fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
         angle=alt.Angle("angle:Q", scale=None),

@@ -50,7 +50,7 @@ def effect_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMi
         .properties(width=250, height=alt.Step(16))
         .facet(column=alt.Column("panel:N", title=None, sort="descending"))
         .resolve_scale(x="independent")
-        .properties(title=heading(title, "Flagged: the item is, and this interval excludes zero."))
+        .properties(title=heading(title, "Flagged: a flagged item's intervals that exclude zero."))
     )
     named = [f"{r.item} ({r.group}, {r.effect})" for r in rows[flagged].itertuples()]
     return finish(chart, f"{title}. Flagged: {', '.join(named) or 'none'}.")

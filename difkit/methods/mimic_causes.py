@@ -29,7 +29,7 @@ def causes_of(data: Responses, covariates: str | Iterable[str] = ()) -> Causes:
     names, notes = list(data.focal_groups), []
     columns = [(data.membership == g).astype(float) for g in range(1, len(data.groups))]
     for covariate in dict.fromkeys([covariates] if isinstance(covariates, str) else covariates):
-        coded, note = _code(_column(data, covariate), covariate, data.weights)
+        coded, note = _code(covariate_column(data, covariate), covariate, data.weights)
         names, columns = [*names, *coded], [*columns, *coded.values()]
         notes.append(note)
         if np.linalg.matrix_rank(np.column_stack(columns) - np.mean(columns, axis=1)) < len(names):
@@ -44,7 +44,7 @@ def causes_of(data: Responses, covariates: str | Iterable[str] = ()) -> Causes:
     return Causes(tuple(names), np.column_stack(columns), tuple(notes))
 
 
-def _column(data: Responses, name: str) -> pd.Series:
+def covariate_column(data: Responses, name: str) -> pd.Series:
     if data.covariates is None or name not in data.covariates:
         raise ValueError(
             f"The data have no covariate {name!r}. Read it as one: "

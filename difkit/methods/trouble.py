@@ -51,6 +51,7 @@ def find_trouble(calibration: Calibration, estimate: Estimate, variances: Floats
     troubled[in_group, layout.item[column]] = True
     for group, item in zip(*np.nonzero(troubled), strict=True):
         name, columns = data.groups[group], layout.item == item
+        name = f"group {name}" if name.isdigit() else name
         counts = calibration.sample.category_counts[group, item, : len(data.codes[item])]
         thin = np.count_nonzero(counts) > 1 and not counts.all()
         if unseen[group, item]:
