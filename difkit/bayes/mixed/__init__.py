@@ -1,0 +1,17 @@
+"""DIF as a random effect: Van den Noortgate and De Boeck's (2005) four logistic mixed models.
+
+In reading order:
+
+    properties   the user's item properties, as numbers
+    model        which effects a model has, and which of them share an SD
+    laplace      a normal approximation to the posterior, on the NumPy engine
+    stan_input   the model and that approximation as stan/mixed_model.stan wants them
+    fit          summaries of either engine's posterior
+    result       tests, tables and charts
+    method       `mixed_model`, the one call
+"""
+
+from difkit.bayes.mixed.method import mixed_model
+from difkit.bayes.mixed.result import MixedResult
+
+__all__ = ["MixedResult", "mixed_model"]

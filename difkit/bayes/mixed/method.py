@@ -1,0 +1,145 @@
+"""The four logistic mixed models, as one call."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from difkit.anchors import resolve_anchors
+from difkit.bayes.compile import cmdstan_folder
+from difkit.bayes.mixed.fit import fit_model
+from difkit.bayes.mixed.model import MixedModel
+from difkit.bayes.mixed.properties import Properties, property_table
+from difkit.bayes.mixed.result import MixedResult, mixed_result
+from difkit.bayes.sampling import Settings
+from difkit.methods.mimic import check_choice
+from difkit.methods.model_choice import calibrate_groups
+from difkit.responses import Responses
+from difkit.results import check_decision_rule
+from difkit.words import counted
+
+KINDS, ENGINES = ("fixed", "random"), ("nuts", "laplace")
+MOST_CELLS = 2000  # items x groups; their covariance is kept whole
+MOST_ITEMS = 150  # with more, a pattern's likelihood could overflow
+FEWEST_RANDOM = 5  # items or groups, from which to estimate an SD
+FEWEST_PEOPLE, FEWEST_IN_FIXED_GROUP = 50, 10
+TARGET_ACCEPT = 0.85
+
+
+def mixed_model(
+    data: Responses,
+    anchors: Iterable[str] | None = None,
+    *,
+    items: str = "random",
+    groups: str = "fixed",
+    properties: Properties = None,
+    engine: str = "nuts",
+    equal_sd: bool = False,
+    dif_prior: float = 1.0,
+    adjust: str = "bh",
+    alpha: float = 0.05,
+    chains: int = 2,
+    draws: int = 1500,
+    warmup: int = 200,
+    retries: int = 2,
+    seed: int = 0,
+    progress: bool = True,
+) -> MixedResult:
+    """Fit a Rasch model to binary items, with uniform DIF as a fixed or a random effect.
+
+    items, groups: "fixed" or "random". With both fixed, each item's DIF in each group stands alone.
+        Otherwise it is drawn from a normal distribution, whose SD is estimated: one for each group
+        if only the items are random, one for each item if only the groups are, or one for all.
+    anchors: items without DIF. If None, random DIF averages zero, and fixed DIF selects anchors.
+    properties: what may explain the DIF, as a DataFrame indexed by item or {name: values}.
+    engine: "nuts", or "laplace", a quick approximation that needs no CmdStan.
+    equal_sd: True gives all groups one latent SD, as the published models do.
+    dif_prior: the scale of the half-normal prior on each SD of the DIF, in logits.
+    draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
+
+    >>> import difkit as dk
+    >>> data = dk.datasets.verbal_aggression()
+    >>> doing = {"do": ["Do" in item for item in data.items]}
+    >>> result = dk.mixed_model(data, properties=doing, engine="laplace")
+    >>> print(result.property_effects.loc[("do", "male"), "mean"].round(1))
+    0.9
+    """
+    check_decision_rule(adjust, alpha)
+    check_choice("items", str(items), KINDS)
+    check_choice("groups", str(groups), KINDS)
+    check_choice("engine", engine, ENGINES)
+    if not 0.01 <= dif_prior <= 5:
+        raise ValueError(f"dif_prior={dif_prior!r} must be a scale in logits, from 0.01 to 5.")
+    settings = Settings(chains, draws, warmup, retries, seed, progress, TARGET_ACCEPT)
+    random_items, random_groups = items == "random", groups == "random"
+    random_dif = random_items or random_groups
+    if properties is not None and not random_dif:
+        raise ValueError(
+            "With fixed items and groups each item has its own DIF, which leaves nothing for a "
+            "property to explain. Use items='random'."
+        )
+    if isinstance(data, Responses):
+        _require_suitable(data, random_groups)
+    if engine == "nuts":
+        cmdstan_folder()  # say at once if it is missing
+    calibration = calibrate_groups(data, "rasch")
+
+    studied = np.ones(len(data.items), dtype=bool)
+    if anchors is None and random_dif:
+        if not random_groups:
+            calibration.require_link(np.flatnonzero(studied))
+        calibration.notes.append("No anchors: each group's DIF is taken to average zero.")
+    else:
+        studied[resolve_anchors(calibration, anchors)] = False
+    if random_items and studied.sum() < FEWEST_RANDOM:
+        raise ValueError(
+            f"An SD over items takes at least {FEWEST_RANDOM} that are not anchors, and there are "
+            f"{studied.sum()}. Use items='fixed'."
+        )
+    calibration.notes.append(
+        "The statistic is the posterior mean over the SD of an item's clearest DIF, and p is twice "
+        "the smaller posterior tail, corrected for the number of groups."
+    )
+    model = MixedModel(
+        calibration,
+        studied,
+        property_table(properties, data.items, studied),
+        random_items=random_items,
+        random_groups=random_groups,
+        equal_sd=equal_sd,
+        dif_prior=dif_prior,
+    )
+    return mixed_result(fit_model(model, settings if engine == "nuts" else None), adjust, alpha)
+
+
+def _require_suitable(data: Responses, random_groups: bool) -> None:
+    data.require_groups()
+    (n_people, n_items), n_groups = data.answers.shape, len(data.groups)
+    if n_items > MOST_ITEMS or n_items * n_groups > MOST_CELLS:
+        raise ValueError(
+            f"The mixed model takes at most {MOST_ITEMS} items, and {MOST_CELLS:,} items x groups, "
+            f"but here are {n_items} items in {n_groups:,} groups. Take some with data.select()."
+        )
+    if data.weights is not None or data.cluster is not None:
+        raise ValueError(
+            "The mixed model has no place for sampling weights or clusters. Use dk.wald, which "
+            "allows for both, or read the clusters as the groups and use groups='random'."
+        )
+    if (ordered := data.n_categories > 2).any():
+        raise ValueError(
+            f"The mixed model is for binary items, and {data.items[ordered.argmax()]!r} has more "
+            "categories. Use dk.wald, which fits ordered items, or recode it."
+        )
+    if n_people < FEWEST_PEOPLE:
+        raise ValueError(
+            f"The mixed model needs at least {FEWEST_PEOPLE} people, and there are {n_people}."
+        )
+    if random_groups and n_groups < FEWEST_RANDOM:
+        raise ValueError(
+            f"An SD over groups takes at least {FEWEST_RANDOM}, and there are {n_groups}. "
+            "Use groups='fixed'."
+        )
+    if not random_groups and (size := int(data.group_sizes.min())) < FEWEST_IN_FIXED_GROUP:
+        raise ValueError(
+            f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(size, 'person')}, and "
+            f"a fixed group needs {FEWEST_IN_FIXED_GROUP}. Leave it out, or use groups='random'."
+        )

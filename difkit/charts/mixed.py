@@ -1,0 +1,99 @@
+"""Charts of DIF in many groups at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from difkit.charts.style import BLUE, GREY, RED, SHAPES, finish, heading, scale
+
+MAP_REACH = 1.0  # logits; the same in every map, so that two maps can be compared
+DIRECTIONS = ["harder", "easier"]
+SCATTER_REACH, LARGEST_ERROR = 2.0, 0.5
+
+
+def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
+    """A triangle for each DIF effect of a table with items as rows and groups as columns.
+
+    >>> dif_map(pd.DataFrame({"Chile": [0.2, -0.7]}, ["q1", "q2"]), "DIF").description
+    'DIF. A map of 2 items by 1 groups. Largest: q2 in Chile, -0.7.'
+    """
+    table = table.rename(index=str, columns=str).rename_axis(index="item", columns="group")
+    rows = table.melt(value_name="dif", ignore_index=False).dropna().round(2).reset_index()
+    rows["size"] = rows["dif"].abs()
+    rows["direction"] = [DIRECTIONS[dif > 0] for dif in rows["dif"].tolist()]
+    legend = alt.Legend(title="The item is", orient="right", symbolSize=150)
+    sizes = alt.Legend(title="by (logits)", orient="right", values=[0.1, 0.25, 0.5, MAP_REACH])
+    sizes.symbolType, sizes.symbolFillColor = "triangle-up", GREY
+    shapes = scale(DIRECTIONS, ["triangle-down", "triangle-up"])
+    chart = (
+        alt.Chart(rows, title=heading(title), width=alt.Step(28), height=alt.Step(24))
+        .mark_point(filled=True, opacity=1)
+        .encode(
+            x=alt.X("group:N", title=None).scale(domain=list(table.columns)).axis(labelAngle=-45),
+            y=alt.Y("item:N", title=None).scale(domain=list(table.index)).axis(grid=True),
+            size=alt.Size("size:Q", legend=sizes).scale(
+                domain=[0, MAP_REACH], range=[0, 560], clamp=True
+            ),
+            color=alt.Color("direction:N", scale=scale(DIRECTIONS, [RED, BLUE]), legend=legend),
+            shape=alt.Shape("direction:N", scale=shapes, legend=legend),
+            tooltip=["item:N", "group:N", "dif:Q"],
+        )
+    )
+    words = f"{title}. A map of {len(table)} items by {table.shape[1]} groups."
+    for row in rows.nlargest(1, "size").to_dict("records"):
+        words += f" Largest: {row['item']} in {row['group']}, {row['dif']:.1f}."
+    return finish(chart, words)
+
+
+def spread_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMixin:
+    """Each SD of the DIF, from columns mean, low and high, and an index that names it.
+
+    >>> spread_intervals(pd.DataFrame({"mean": 0.3, "low": 0.1, "high": 0.5}, ["q1"])).description
+    'How much the DIF varies, with 95% HPD intervals. Largest SD: q1.'
+    """
+    rows = table[["mean", "low", "high"]].round(3).rename_axis("of").reset_index()
+    base = alt.Chart(rows).encode(y=alt.Y("of:N", title=None).scale(domain=rows["of"].tolist()))
+    bars = base.mark_rule(color=BLUE, strokeWidth=2).encode(
+        x=alt.X("low:Q", title="SD of the DIF (logits)").axis(tickCount=6), x2="high:Q"
+    )
+    dots = base.mark_circle(size=80, opacity=1).encode(
+        x="mean:Q", tooltip=["of:N", "mean:Q", "low:Q", "high:Q"]
+    )
+    title = f"How much the DIF varies, with {level * 100:g}% HPD intervals"
+    chart = alt.layer(bars, dots).properties(title=heading(title), width=440, height=alt.Step(20))
+    return finish(chart, f"{title}. Largest SD: {table['mean'].idxmax()}.")
+
+
+def against_truth(data: Any, field: str, title: str, kinds: Sequence[str]) -> alt.LayerChart:
+    """Estimates of DIF against their true values, from columns truth, kind and `field`."""
+    reach = alt.Scale(domain=[-SCATTER_REACH, SCATTER_REACH], clamp=True, nice=False)
+    ends = {"values": [{"at": -SCATTER_REACH}, {"at": SCATTER_REACH}]}
+    exact = alt.Chart(ends).mark_line(color=GREY, strokeDash=[4, 3]).encode(x="at:Q", y="at:Q")
+    dots = (
+        alt.Chart(data)
+        .mark_point(filled=True, opacity=0.6)
+        .encode(
+            x=alt.X("truth:Q", title="True DIF", scale=reach).axis(tickCount=5),
+            y=alt.Y(f"{field}:Q", title="Estimate", scale=reach).axis(tickCount=5),
+            color=alt.Color("kind:N", scale=scale(kinds), legend=None),
+            shape=alt.Shape("kind:N", scale=scale(kinds, SHAPES), legend=None),
+            size=alt.Size("kind:N", scale=scale(kinds, [18, 200]), legend=None),
+        )
+    )
+    subtitle = "Dashed: estimate equals truth"
+    return alt.LayerChart(
+        layer=[dots, exact], title=heading(title, subtitle), width=200, height=200
+    )
+
+
+def error_bars(data: Any) -> alt.LayerChart:
+    """A bar per method, from columns method, error and label."""
+    base = alt.Chart(data).encode(
+        x=alt.X("method:N", sort=None, title=None).axis(labelAngle=0, ticks=False),
+        y=alt.Y("error:Q", title=None).scale(domain=[0, LARGEST_ERROR], clamp=True),
+    )
+    layers = [base.mark_bar(opacity=0.55, width=36), base.mark_text(dy=-8).encode(text="label:N")]
+    title = heading("Typical error", "Root mean square")
+    return alt.LayerChart(layer=layers, title=title, width=130, height=200)
