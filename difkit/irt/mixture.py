@@ -8,11 +8,10 @@ The table has a row for each class: the coefficients of its log odds, then the e
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.optimize import minimize
 
 from difkit.arrays import Flags, Floats, Ints
 from difkit.irt.arrow import Arrow, Inverse
@@ -23,7 +22,9 @@ from difkit.irt.model import FIXED, Model
 from difkit.irt.people import Patterns, SharedCurves
 from difkit.irt.sample import Sample
 
-MOST_STEPS, FLAT_ENOUGH = 200, 1e-3  # the second is the length of the gradient at a maximum
+MOST_STEPS, LEAST_GAIN = 200, 1e-5  # the climb ends when a full step promises no more than this
+LONGEST_STEP = 4.0
+DAMPINGS = np.geomspace(1e-6, 1e7, 100)[:, None]
 VAGUE = 10.0  # a standard error from which an estimate is taken to be on its way to infinity
 
 
@@ -90,23 +91,32 @@ class Mixture:
         # Not seeing the class costs the posterior covariance, over classes, of a person's scores.
         by_pattern = np.concatenate(scores, axis=1)
         own = np.array([np.vstack([self.predictors, by_pattern.take(p, 1)]) for p in self.patterns])
-        blocks = [np.pad(block, (n, 0)) for block in known.information or []]
-        total = block_diag(*blocks) - self._covariance(own, membership)
-        coefficients = np.arange(table.size).reshape(table.shape)[:, :n].ravel()
-        total[np.ix_(coefficients, coefficients)] += self._covariance(own[:, :n], prior)
+        total = -self._covariance(own, membership)
+        total[:, :n, :, :n] += self._covariance(own[:, :n], prior)  # the regression's information
+        for k, block in enumerate(known.information or []):
+            total[k, n:, k, n:] += block
         by_coefficient = ((membership - prior) * self.counts) @ self.predictors.T
         return MixturePoint(
             float(loglik @ self.counts),
             np.hstack([by_coefficient, known.gradient]),
-            total,
+            total.reshape(table.size, -1),
             membership,
         )
 
     def _covariance(self, scores: Floats, shares: Floats) -> Floats:
-        """Sum over people the covariance of a vector that is zero outside their class's block."""
-        roots = scores * np.sqrt(shares * self.counts)[:, None]
-        means = (roots * np.sqrt(shares)[:, None]).reshape(-1, len(self.counts))
-        return block_diag(*(root @ root.T for root in roots)) - means @ means.T
+        """The covariance of a vector that is zero but in a person's own class, summed over people.
+
+        `scores` is (classes, size, rows), and the result (classes, size, classes, size).
+        """
+        total = np.zeros(2 * scores.shape[:2])
+        for k, other in combinations(range(len(scores)), 2):
+            root = np.sqrt(shares[k] * shares[other] * self.counts)
+            first, second = scores[k] * root, scores[other] * root
+            total[k, :, k] += first @ first.T
+            total[other, :, other] += second @ second.T
+            total[k, :, other] = -(first @ second.T)
+            total[other, :, k] = total[k, :, other].T
+        return total
 
     @cached_property
     def limits(self) -> Floats:
@@ -174,25 +184,36 @@ def climb(mixture: Mixture, model: Model, n_nodes: int = 0) -> MixtureEstimate:
     n_nodes = n_nodes or choose_nodes(mixture.sample, mixture.rows(model.values), QUADRATURE_ERROR)
     spread, limits = _spread(model), model.free(np.broadcast_to(mixture.limits, model.slots.shape))
 
-    @lru_cache(maxsize=2)
-    def visit(key: bytes) -> tuple[float, Floats, Floats, MixturePoint]:
-        free = np.frombuffer(key)
+    def visit(free: Floats) -> tuple[MixturePoint, float, Floats]:
         point = mixture.evaluate(model.table(free), n_nodes)
         beyond = free - free.clip(-limits, limits)  # a soft wall stops what runs to infinity
-        curvature = spread.T @ point.information @ spread + np.diag(beyond != 0)
-        cost = beyond @ beyond / 2 - point.loglik
-        return cost, beyond - model.gradient(point.gradient), curvature, point
+        return point, point.loglik - beyond @ beyond / 2, beyond
 
-    found = minimize(
-        lambda free: visit(free.tobytes())[:2],
-        model.free(model.values),
-        method="trust-exact",
-        jac=True,
-        hess=lambda free: visit(free.tobytes())[2],
-        options={"gtol": FLAT_ENOUGH, "maxiter": MOST_STEPS, "max_trust_radius": 5.0},
-    )
-    table = model.table(found.x)
+    free, radius, converged = model.free(model.values), 1.0, False
+    point, height, beyond = visit(free)
+    for _ in range(MOST_STEPS):
+        bend, axes = np.linalg.eigh(spread.T @ point.information @ spread + np.diag(beyond != 0))
+        slope = (model.gradient(point.gradient) - beyond) @ axes
+        steps = slope / (bend - min(bend[0], 0) + DAMPINGS)  # from Newton's own to very short ones
+        gains = steps @ slope - steps**2 @ bend / 2
+        if converged := bool(gains[0] < LEAST_GAIN):
+            break
+        lengths = np.linalg.norm(steps, axis=1)
+        k = np.argmax(lengths <= radius)
+        trial = visit(free + axes @ steps[k])
+        kept_promise = (trial[1] - height) / gains[k]
+        if kept_promise > 0:
+            free, (point, height, beyond) = free + axes @ steps[k], trial
+        if kept_promise > 0.7:
+            radius = min(max(radius, 2 * lengths[k]), LONGEST_STEP)
+        elif not kept_promise > 0.2:
+            radius = lengths[k] / 3
+        if radius < lengths[-1] or radius < 1e-4:  # what is left is the quadrature's own error
+            converged = bool(gains[0] < QUADRATURE_ERROR)
+            break
+
+    table = model.table(free)
     needed = choose_nodes(mixture.sample, mixture.rows(table), QUADRATURE_ERROR)
     if needed > n_nodes:  # the items have grown steeper on the way
         return climb(mixture, model.fixing(~model.is_free, table), needed + 2)
-    return MixtureEstimate(mixture, model, table, visit(found.x.tobytes())[3], bool(found.success))
+    return MixtureEstimate(mixture, model, table, point, converged)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from difkit.arrays import Ints
 from difkit.responses import Responses
 from difkit.simulation.design import Design, Seed, item_names, split
 from difkit.simulation.items import Items
@@ -35,12 +36,17 @@ class HiddenClasses(Design):
             )
         object.__setattr__(self, "condition", {**self.condition, "overlap": self.overlap})
 
+    @property
+    def people(self) -> Ints:
+        """How many of each class are recorded in each group, as (classes, groups)."""
+        n = len(self.sizes)
+        shares = np.where(np.eye(n), self.overlap, (1 - self.overlap) / (n - 1))
+        return np.array([split(size, row) for size, row in zip(self.sizes, shares, strict=True)])
+
     def sample_from(self, truth: Items, seed: Seed) -> Responses:
         data, n = super().sample_from(truth, seed), len(self.sizes)
-        shares = np.where(np.eye(n), self.overlap, (1 - self.overlap) / (n - 1))
         # People are drawn independently, so it does not matter which of them go where.
-        counts = [split(size, row) for size, row in zip(self.sizes, shares, strict=True)]
-        recorded = np.repeat(np.tile(np.arange(n), n), np.ravel(counts))
+        recorded = np.repeat(np.tile(np.arange(n), n), self.people.ravel())
         classes = pd.DataFrame({"class": data.membership + 1})
         return replace(data, membership=recorded, covariates=classes)
 

@@ -173,7 +173,7 @@ def _compare(search: Search, solutions: list[Solution]) -> pd.DataFrame:
 def _doubt(fit: MixtureEstimate) -> str:
     """Why these classes cannot be compared, or ""."""
     if (smallest := fit.sizes.min()) < EMPTY:
-        return f"class {fit.sizes.argmin() + 1} is all but empty ({smallest:.0f} people); ask for fewer"
+        return f"the last class is all but empty ({smallest:.0f} people); ask for fewer"
     if fit.covariance is None:
         return "the fit reached no proper maximum; try fewer classes or more starts"
     return ""

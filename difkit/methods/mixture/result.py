@@ -91,7 +91,7 @@ class MixtureResult(DIFResult):
 
     @cached_property
     def class_effects(self) -> pd.DataFrame:
-        """The regression of the class on the covariates: log odds against class 1, with SE and p."""
+        """The regression of the class on the covariates: log odds against class 1, SE and p."""
         terms = ["intercept", *self.predictors]
         log_odds, se = (
             x[1:, : len(terms)].ravel() for x in (self.estimate.table, self.estimate.errors)

@@ -1,0 +1,160 @@
+"""`item_mixture`: classes of items, with and without DIF (Soares, Goncalves and Gamerman, 2009)."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from difkit.anchors import resolve_anchors
+from difkit.anchors.selection import choose_anchors
+from difkit.arrays import Floats, Ints
+from difkit.bayes.compile import cmdstan_folder
+from difkit.bayes.item_classes_model import ItemClasses
+from difkit.bayes.item_classes_result import ItemMixtureResult, item_mixture_result
+from difkit.bayes.mimic import MOST_PARAMETERS
+from difkit.bayes.sampling import Settings, nuts
+from difkit.methods.calibration import Calibration, ModelChoice
+from difkit.methods.mixture.limits import require_binary_test
+from difkit.methods.model_choice import calibrate_groups
+from difkit.responses import Responses
+from difkit.results import check_decision_rule
+from difkit.words import counted
+
+FEWEST_PEOPLE = 20  # in a group; with fewer, the probabilities only repeat the prior
+FINITE = {"slope": (1.0, 1.5), "intercept": (0.0, 3.0)}  # priors for the fit that gives the start
+BACKWARD = -0.3  # a slope below this is no accident
+
+
+def item_mixture(
+    data: Responses,
+    anchors: Iterable[str] | None = None,
+    model: ModelChoice = None,
+    *,
+    properties: pd.DataFrame | Mapping[str, Any] | None = None,
+    alpha: float = 0.05,
+    chains: int = 2,
+    draws: int = 1500,
+    warmup: int = 150,
+    retries: int = 2,
+    seed: int = 0,
+    progress: bool = True,
+    options: int = 4,
+) -> ItemMixtureResult:
+    """Give each binary item its posterior probability of DIF, with no anchors named.
+
+    It assumes that the clean items outnumber any set of items that share one amount of DIF.
+
+    anchors: none are needed. Any that you name have no DIF at all.
+    model: "rasch", "2pl" or "3pl". By default the data decide between the last two.
+    properties: what may explain the size of the DIF: a DataFrame with a row per item, or
+        {name: a value for each item}.
+    alpha: an item is flagged if `p`, its probability of being clean, is below this.
+    draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
+
+    >>> import difkit as dk
+    >>> result = dk.item_mixture(dk.datasets.math_exam(), model="rasch")
+    >>> bool(result.probabilities["planning"] > 0.99 > 0.5 > result.probabilities["deriv"])
+    True
+    """
+    check_decision_rule("none", alpha)
+    settings = Settings(chains, draws, warmup, retries, seed, progress)
+    require_binary_test(data, model, ("rasch", "1pl", "2pl", "3pl"), "dk.item_mixture")
+    _require_size(data)
+    cmdstan_folder()  # say at once if it is missing
+    chosen = calibrate_groups(data, model, options)
+    # One common slope on a standard trait is the Rasch model, with gaps in the trait's SDs.
+    models = tuple("1pl" if name == "rasch" else name for name in chosen.models)
+    calibration = replace(chosen, models=models, priors={**FINITE, **(chosen.priors or {})})
+    named = np.array([], dtype=int) if anchors is None else resolve_anchors(calibration, anchors)
+    studied = np.setdiff1d(np.arange(len(data.items)), named)
+    terms, columns, notes = _code_properties(properties, data, studied)
+
+    program = ItemClasses(calibration, studied, columns, _link(calibration, named))
+    found = nuts(
+        "item_classes",
+        program.stan_data,
+        settings,
+        checked=[name for name, values in program.start.items() if values.size],
+        init=program.draw_start,
+        covariance=program.covariance,
+        label="Item classes",
+    )
+    name = f"Item mixture, {chosen.model_name} model"
+    return item_mixture_result(name, program, found, terms, (*chosen.notes, *notes), alpha)
+
+
+def _require_size(data: Responses) -> None:
+    data.require_groups()
+    if (fewest := data.group_sizes.min()) < FEWEST_PEOPLE:
+        raise ValueError(
+            f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, and "
+            f"dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."
+        )
+    if (size := 2 * len(data.items) * len(data.groups)) > MOST_PARAMETERS:
+        raise ValueError(
+            f"{len(data.items)} items in {len(data.groups)} groups have {size} parameters, and "
+            f"dk.item_mixture takes at most {MOST_PARAMETERS}. Use dk.wald."
+        )
+
+
+def _link(calibration: Calibration, named: Ints) -> Floats:
+    """Where the chains start: on the scale on which most items agree. They are free to leave it."""
+    data = calibration.data
+    anchors = named if len(named) else data.positions(choose_anchors(calibration))
+    table = calibration.finite_table(calibration.fit(calibration.equal(anchors), covariance=False))
+    slopes = np.average(table[:, calibration.layout.slopes], 0, calibration.answered + 1e-9)
+    if slopes.min() < BACKWARD:
+        raise ValueError(
+            f"Item {data.items[slopes.argmin()]!r} runs against the other items, but this model's "
+            "slopes are positive. Turn it round with dk.read(..., reverse=...), or leave it out."
+        )
+    return table
+
+
+def _code_properties(
+    properties: pd.DataFrame | Mapping[str, Any] | None, data: Responses, studied: Ints
+) -> tuple[tuple[str, ...], Floats, list[str]]:
+    """Names and columns for the studied items. Numbers are standardised, and words get dummies."""
+    columns, notes = {"intercept": np.ones(len(studied))}, []
+    for name, given in ({} if properties is None else properties).items():
+        values = _by_item(given, name, data).iloc[studied]
+        if values.isna().any():
+            raise ValueError(f"The property {name!r} has no value for {values.isna().idxmax()!r}.")
+        if values.nunique() < 2:
+            raise ValueError(f"The property {name!r} is the same for all items. Leave it out.")
+        if pd.api.types.is_numeric_dtype(values) and values.nunique() > 2:
+            if not np.isfinite(values).all():
+                raise ValueError(
+                    f"The property {name!r} is infinite for {values.abs().idxmax()!r}."
+                )
+            mean, sd = values.mean(), values.std(ddof=0)
+            columns[f"{name} (per SD)"] = (values.to_numpy(float) - mean) / sd
+            notes.append(f"Effects of {name} are per SD ({sd:.4g}) above its mean ({mean:.4g}).")
+        else:
+            base, *levels = pd.Categorical(values).remove_unused_categories().categories
+            columns |= {f"{name}={level}": (values == level).to_numpy(float) for level in levels}
+            notes.append(f"Effects of {name} are against {base}.")
+        rank = np.linalg.matrix_rank(np.array(list(columns.values())))
+        if not rank == len(columns) < len(studied):
+            raise ValueError(
+                f"The property {name!r} repeats those before it, or has about as many levels as "
+                "there are items, so its effect cannot be told apart. Leave it out, or merge levels."
+            )
+    return tuple(columns), np.column_stack(list(columns.values())), notes
+
+
+def _by_item(given: Any, name: object, data: Responses) -> pd.Series:
+    """Values that come by the items' names, or else in the items' order."""
+    if np.ndim(given) == 0 and not isinstance(given, Mapping):
+        raise ValueError(f"The property {name!r} needs a value for each item, not {given!r}.")
+    values = pd.Series(given)
+    if not isinstance(values.index, pd.RangeIndex):
+        return values.rename(index=str).reindex(data.items)
+    if len(values) != len(data.items):
+        raise ValueError(
+            f"The property {name!r} has {counted(len(values), 'value')} for {len(data.items)} "
+            "items. Give one for each item, in order or by the item's name."
+        )
+    return values.set_axis(list(data.items))
