@@ -7,6 +7,7 @@ In reading order:
     laplace      a normal approximation to the posterior, on the NumPy engine
     stan_input   the model and that approximation as stan/mixed_model.stan wants them
     fit          summaries of either engine's posterior
+    quantities   the DIF, the means and the intercepts, as sums of effects
     result       tests, tables and charts
     method       `mixed_model`, the one call
 """

@@ -127,7 +127,7 @@ class MixedModel:
             size = term.by_group.shape[1] * term.by_item.shape[1]
             self.slices[name] = slice(len(sds), len(sds) + size)
             if size:
-                blocks.append(sparse.kron(term.by_group, term.by_item, format="csr"))
+                blocks.append(sparse.kron(sparse.coo_array(term.by_group), term.by_item, "csr"))
                 sds += [*term.sd] * (size // len(term.sd))
         self.design = sparse.csr_array(sparse.hstack(blocks))
         self.spreads = [sd for sd in dict.fromkeys(sds) if isinstance(sd, Spread)]
@@ -138,15 +138,6 @@ class MixedModel:
     def prior_sds(self, spreads: Floats) -> Floats:
         """Each effect's prior SD, given the estimated ones."""
         return np.append(spreads, self.fixed_sds)[self.sd_of]
-
-    def sums(self, terms: Sequence[str], groups: object, columns: object) -> sparse.csr_array:
-        """The matrix that adds up these terms' effects, for a choice of the table's entries."""
-        chosen = np.zeros(len(self.sd_of))
-        for name in self.slices.keys() & terms:
-            chosen[self.slices[name]] = 1
-        entries = np.arange(self.design.shape[0]).reshape(self.n_groups, -1)
-        rows = entries[groups, columns].T.ravel()  # type: ignore[call-overload]
-        return self.design[rows] @ sparse.diags_array(chosen)
 
 
 def _on_cells(by_item: Floats) -> Floats:

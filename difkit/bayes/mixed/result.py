@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import chdtrc
 
 from difkit.arrays import Texts
 from difkit.bayes.decisions import Summary, smallest_p
+from difkit.bayes.mixed import quantities
 from difkit.bayes.mixed.fit import MixedFit
 from difkit.bayes.mixed.model import ALL, MixedModel
 from difkit.bayes.sampling import Diagnostics
@@ -25,10 +25,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
 AVERAGE = "the average group"
-CELLS, EVERY = slice(-1), slice(None)
-# The terms that add up to each quantity.
-DIF, INTERCEPT = ("explained DIF", "own DIF"), ("item mean", "item")
-MEAN, LOG_SD = ("group",), ("common log SD", "log SD")
 UNEQUAL_SLOPES_P, UNEQUAL_SLOPES_RATIO = 0.001, 1.5  # a warning needs both
 
 
@@ -56,12 +52,8 @@ class MixedResult(DIFResult):
         model = self.fit.model
         if not model.property_names:
             raise ValueError("This model has no item properties. Give some with properties=.")
-        where = np.arange(len(model.sd_of))[model.slices["explained DIF"]]
-        rows = where.reshape(len(self.comparisons), -1).T.ravel()
-        per_unit = sparse.diags_array(1 / model.property_units.repeat(len(self.comparisons)))
-        sums = per_unit @ sparse.eye_array(len(model.sd_of), format="csr")[rows]
         index = self._by_group(model.property_names, "property")
-        return _table(self.fit.summarise(sums, self.alpha), index)
+        return _table(self.fit.summarise(quantities.property_effects(model), self.alpha), index)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
@@ -72,14 +64,14 @@ class MixedResult(DIFResult):
     def groups(self) -> pd.DataFrame:
         """A row per group: its latent mean, with that mean's SD and interval, and its latent SD."""
         model, index = self.fit.model, pd.Index(self.fit.model.data.groups, name="group")
-        means = self.fit.summarise(model.sums(MEAN, EVERY, 0), self.alpha)
-        log_sds = self.fit.summarise(model.sums(LOG_SD, EVERY, -1), self.alpha)
+        means = self.fit.summarise(quantities.means(model), self.alpha)
+        log_sds = self.fit.summarise(quantities.log_sds(model), self.alpha)
         return _table(means, index).drop(columns="p").assign(latent_sd=np.exp(log_sds.mean))
 
     @cached_property
     def intercepts(self) -> pd.DataFrame:
         """A row per item: its intercept, which is minus its difficulty, apart from any DIF."""
-        found = self.fit.summarise(self.fit.model.sums(INTERCEPT, 0, CELLS), self.alpha)
+        found = self.fit.summarise(quantities.intercepts(self.fit.model), self.alpha)
         return _table(found, pd.Index(self.items, name="item")).drop(columns="p")
 
     @property
@@ -96,10 +88,10 @@ class MixedResult(DIFResult):
         if draws is None:
             raise ValueError("The Laplace engine makes no draws. Use engine='nuts'.")
         effects = self.fit.effect_draws
-        dif = effects @ model.sums(DIF, model.compared, CELLS).toarray().T
+        dif = effects @ quantities.dif(model).toarray().T
         values = {
             "dif": dif.reshape(*effects.shape[:2], model.n_items, -1),
-            "mu": effects @ model.sums(MEAN, model.compared, 0).toarray().T,
+            "mu": effects @ quantities.means(model)[model.compared].toarray().T,
         }
         dims = {"dif": ["item", "group"], "mu": ["group"]}
         if model.spreads:
@@ -176,7 +168,7 @@ def mixed_result(fit: MixedFit, adjust: str, alpha: float) -> MixedResult:
     """Test each item by its clearest group, allowing for the number of groups."""
     model, notes = fit.model, _obstacles(fit.model)
     notes[notes == ""] = fit.failure
-    found = vars(fit.summarise(model.sums(DIF, model.compared, CELLS), alpha))
+    found = vars(fit.summarise(quantities.dif(model), alpha))
     dif = Summary(
         **{name: np.where(notes == "", v.reshape(notes.shape), np.nan) for name, v in found.items()}
     )
