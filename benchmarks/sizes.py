@@ -1,6 +1,6 @@
 """CPU seconds and peak memory of every analysis, under its defaults, on small and large data.
 
-    python -m benchmarks.sizes [NAME ...] [--inputs NAME ...] [--file CSV --group COLUMN --items PATTERN]
+    python -m benchmarks.sizes [NAME ...] [--inputs NAME ...] [--file CSV --group G --items GLOB]
 
 Each cell is one first call in a process of its own, with the libraries already imported. Memory is
 that process's peak in MB, or a Stan chain's if higher. Linux only.

@@ -92,7 +92,7 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     )
     values = (
         alt.Chart(labels.round(1))
-        .mark_text(align="left", limit=300)
+        .mark_text(align="left", limit=450)
         .encode(**at("x", "y"), text="words:N", tooltip="words:N")
     )
     places = pd.DataFrame(nodes.values(), columns=["x", "y", "name"]).round(1)
