@@ -45,6 +45,8 @@ def contamination_quartiles(table: pd.DataFrame) -> alt.TopLevelMixin:
     >>> contamination_quartiles(dk.published("carroll_quartiles")).description[:12]
     'Type I error'
     """
+    if table.duplicated(["groups", "bad_anchors", "statistic"]).any():
+        raise ValueError("This table holds several studies. Keep the rows of one metric.")
     rows = table.pivot_table("estimate", ["groups", "bad_anchors"], "statistic").reset_index()
     rows["design"] = rows["groups"].astype(str) + " groups"
     designs = rows["design"].unique().tolist()

@@ -18,7 +18,8 @@ def three_hills(curves: Any, truth: Any, critical: float) -> alt.LayerChart:
     260
     """
     x = alt.X("difference:Q", title="Intercept, focal minus reference").scale(domain=[-4, 1])
-    y = alt.Y("height:Q", title="2 x gain in log-likelihood over no DIF").scale(domain=[-5, 25])
+    y = alt.Y("height:Q", title="2 x gain in log-likelihood over no DIF")
+    y = y.scale(domain=[-5, 25], nice=False)
     legend = alt.Legend(title=None, symbolSize=700, clipHeight=14)
     hills = (
         alt.Chart(curves)

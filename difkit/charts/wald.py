@@ -14,11 +14,13 @@ from difkit.charts.style import BLUE, GREEN, GREY, RED, SHAPES, finish, heading,
 DECISIONS = ["not flagged", "flagged"]
 
 
-def difficulty_pairs(table: pd.DataFrame, anchors: Sequence[str] = ()) -> alt.TopLevelMixin:
+def difficulty_pairs(
+    table: pd.DataFrame, title: str, anchors: Sequence[str] = (), named: Sequence[str] = ()
+) -> alt.TopLevelMixin:
     """Each item's difficulty in one group against the other, from a row per item and two columns.
 
-    >>> difficulty_pairs(pd.DataFrame({"men": [0, 1], "women": [1, 2]})).description
-    'Difficulty of 2 items in group women against group men, with the line of equality.'
+    >>> difficulty_pairs(pd.DataFrame({"men": [0, 1], "women": [1, 2]}), "Linked").description
+    'Linked. Difficulty of 2 items, women against men, with the line of equality.'
     """
     first, second = table.columns
     rows = pd.DataFrame({"x": table[first], "y": table[second]}).round(3)
@@ -28,8 +30,8 @@ def difficulty_pairs(table: pd.DataFrame, anchors: Sequence[str] = ()) -> alt.To
     ends = [float(table.min().min() - 0.3), float(table.max().max() + 0.3)]
     same = alt.Scale(domain=ends, nice=False)
     base = alt.Chart(rows).encode(
-        x=alt.X("x:Q", title=f"Difficulty in group {first}", scale=same).axis(tickCount=5),
-        y=alt.Y("y:Q", title=f"Difficulty in group {second}", scale=same).axis(tickCount=5),
+        x=alt.X("x:Q", title=f"Difficulty, {first}", scale=same).axis(tickCount=5),
+        y=alt.Y("y:Q", title=f"Difficulty, {second}", scale=same).axis(tickCount=5),
     )
     dots = base.mark_point(filled=True, size=90, opacity=1).encode(
         color=alt.Color("role:N", title=None, scale=scale(roles, [BLUE, GREEN])),
@@ -37,14 +39,16 @@ def difficulty_pairs(table: pd.DataFrame, anchors: Sequence[str] = ()) -> alt.To
         tooltip="item:N",
     )
     diagonal = alt.Chart(pd.DataFrame({"x": ends, "y": ends})).encode(x="x:Q", y="y:Q")
-    layers = [diagonal.mark_line(color=GREY, strokeDash=[4, 3]), dots]
-    if len(anchors):  # on one scale, distance from the line means something
-        far = base.transform_filter("abs(datum.x - datum.y) > 0.4 + abs(datum.x) / 20")
-        layers.append(far.mark_text(align="right", dx=-9).encode(text="item:N"))
-    title = heading("Two groups' difficulties", "Dashed: equally difficult in both")
+    names = alt.Chart(rows[rows["item"].isin(named)]).encode(x="x:Q", y="y:Q", text="item:N")
+    layers = [
+        diagonal.mark_line(color=GREY, strokeDash=[4, 3]),
+        dots,
+        names.mark_text(align="right", dx=-9),
+    ]
+    words = heading(title, "Dashed: equally difficult in both groups")
     return finish(
-        alt.layer(*layers).properties(title=title, width=320, height=320),
-        f"Difficulty of {len(rows)} items in group {second} against group {first}, "
+        alt.layer(*layers).properties(title=words, width=280, height=280),
+        f"{title}. Difficulty of {len(rows)} items, {second} against {first}, "
         "with the line of equality.",
     )
 
@@ -55,8 +59,6 @@ def ellipse_rows(covariance: Floats, alpha: float = 0.05) -> list[dict[str, Any]
     >>> ellipse_rows(np.eye(2))[0]
     {'order': 0, 'slope': 2.448, 'intercept': 0.0}
     """
-    if np.isnan(covariance).any():
-        return []
     angle = np.linspace(0, 2 * np.pi, 61)
     circle = np.sqrt(chdtri(2, alpha)) * np.array([np.cos(angle), np.sin(angle)])
     points = (np.linalg.cholesky(covariance) @ circle).T.round(3).tolist()
@@ -66,12 +68,12 @@ def ellipse_rows(covariance: Floats, alpha: float = 0.05) -> list[dict[str, Any]
 def wald_plane(ellipse: Any, estimates: Any, truth: Any) -> alt.LayerChart:
     """Estimated differences against the ellipse of no DIF, from columns slope and intercept.
 
-    The ellipse's rows also have an order, and the estimates' a decision and whether each is `first`.
+    The ellipse's rows also have an order, and the estimates' a decision.
 
     >>> wald_plane(*map(alt.NamedData, ["ellipse", "estimates", "truth"])).width
-    330
+    280
     """
-    reach = alt.Scale(domain=[-2, 2], clamp=True)
+    reach = alt.Scale(domain=[-1.5, 1.5], clamp=True, nice=False)
     place = {
         "x": alt.X("slope:Q", title="Slope, focal minus reference", scale=reach).axis(tickCount=5),
         "y": alt.Y("intercept:Q", title="Intercept, focal minus reference", scale=reach).axis(
@@ -85,15 +87,9 @@ def wald_plane(ellipse: Any, estimates: Any, truth: Any) -> alt.LayerChart:
             shape=alt.Shape("decision:N", title=None, scale=scale(DECISIONS, SHAPES)),
         ),
         alt.Chart(ellipse).mark_line(color=GREY, strokeWidth=2.5).encode(order="order:Q", **place),
-        dots.transform_filter("datum.first").mark_point(color=GREY, size=220, opacity=1),
         alt.Chart(truth)
         .mark_point(shape="cross", filled=True, color=GREEN, size=260, opacity=1)
         .encode(**place),
     ]
-    subtitle = [
-        "A mark for each data set. Cross: the truth.",
-        "The ellipse belongs to the ringed data set.",
-    ]
-    return alt.LayerChart(
-        layer=layers, title=heading("Estimated DIF in one item", subtitle), width=330, height=330
-    )
+    title = heading("Estimated DIF", "A mark for each data set. Cross: the truth")
+    return alt.LayerChart(layer=layers, title=title, width=280, height=280)

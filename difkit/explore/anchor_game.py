@@ -27,8 +27,9 @@ def pick_anchors() -> Explorer:
             "first": choice("First anchor", ITEMS[0], ITEMS),
             "second": choice("Second anchor", ITEMS[1], ITEMS),
             "third": choice("Third anchor", ITEMS[2], ITEMS),
-            "reveal": choice("The truth", False, [("hidden", False), ("revealed", True)]),
+            "reveal": choice("The truth", "hidden", ["hidden", "revealed"]),
         },
+        presets={"The last three": {"first": ITEMS[-3], "second": ITEMS[-2], "third": ITEMS[-1]}},
         seed=1,
         chart=finish(
             anchor_picks(alt.NamedData("estimates"), alt.NamedData("truth"), ITEMS),
@@ -39,9 +40,9 @@ def pick_anchors() -> Explorer:
     )
 
 
-def _compute(seed: int, reveal: bool, **picked: str) -> Iterator[Frame]:
+def _compute(seed: int, reveal: str, **picked: str) -> Iterator[Frame]:
     design = mystery_design(seed)
-    result = wald(design.sample(seed), set(picked.values()), "rasch")
+    result = wald(design.sample(seed), sorted(set(picked.values())), "rasch")
     roles = dict.fromkeys(result.flagged, "flagged") | dict.fromkeys(result.anchors, "anchor")
     found = np.diff(result.parameters.difficulty, axis=0).ravel().round(3).tolist()
     estimates = [
@@ -53,7 +54,7 @@ def _compute(seed: int, reveal: bool, **picked: str) -> Iterator[Frame]:
         f"Estimated focal mean: {result.parameters.mean[1]:.2f}."
     )
     truth = []
-    if reveal:
+    if reveal == "revealed":
         shifts = np.diff(design.truth(seed).difficulty, axis=0).ravel().round(2).tolist()
         true = dict(zip(ITEMS, shifts, strict=True))
         truth = [
@@ -68,7 +69,7 @@ def _compute(seed: int, reveal: bool, **picked: str) -> Iterator[Frame]:
     yield Frame({"estimates": estimates, "truth": truth}, status)
 
 
-def _code(seed: int, reveal: bool, **picked: str) -> str:
+def _code(seed: int, reveal: str, **picked: str) -> str:
     return (
         "from difkit.simulation.practice import mystery_design\n"
         f"data = mystery_design(seed={seed}).sample(seed={seed})\n"

@@ -35,18 +35,17 @@ def contamination() -> Explorer:
     """Put DIF into the anchors, or into most of a test of twelve items, and see who notices.
 
     >>> list(contamination().controls)
-    ['bad_anchors', 'dif_items', 'both_directions']
+    ['bad_anchors', 'dif_items', 'direction']
     """
-    directions = [("all against the focal group", False), ("half for it, half against", True)]
     return Explorer(
         controls={
             "bad_anchors": slider("Bad anchors, of 4 named", 0, 0, 4, 1),
             "dif_items": slider("Other items with DIF", 2, 1, 7, 1),
-            "both_directions": choice("Direction of the DIF", False, directions),
+            "direction": choice("Direction of the DIF", "one way", ["one way", "both ways"]),
         },
         presets={
             "Two bad anchors": {"bad_anchors": 2},
-            "Two that cancel": {"bad_anchors": 2, "both_directions": True},
+            "Two that cancel": {"bad_anchors": 2, "direction": "both ways"},
             "DIF in most items": {"dif_items": 7},
         },
         seed=1,
@@ -60,8 +59,8 @@ def contamination() -> Explorer:
     )
 
 
-def _arguments(**settings: Any) -> dict[str, Any]:
-    return {"n_items": 12, "dif_size": 0.7, **settings}
+def _arguments(direction: str, **counts: int) -> dict[str, Any]:
+    return {"n_items": 12, "dif_size": 0.7, **counts, "both_directions": direction == "both ways"}
 
 
 def _compute(seed: int, **settings: Any) -> Iterator[Study]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from difkit.charts import finish
-from difkit.charts.testing import three_hills
+from difkit.charts.testing import TESTS, three_hills
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.explore.practice import design_code
@@ -16,8 +16,10 @@ from difkit.methods.likelihood_ratio import lagrange, likelihood_ratio
 from difkit.methods.one_item import three_views
 from difkit.methods.wald import wald
 from difkit.simulation.practice import practice_design
+from difkit.simulation.replication import Method
 
-DIFFERENCES = np.linspace(-4, 1, 26)
+METHODS: dict[str, Method] = dict(zip(TESTS, (likelihood_ratio, wald, lagrange), strict=True))
+DIFFERENCES = np.linspace(-4, 1, 51)
 
 
 def three_tests() -> Explorer:
@@ -29,7 +31,7 @@ def three_tests() -> Explorer:
     return Explorer(
         controls={
             "dif_size": slider("Size of the DIF", 0.8, 0.0, 3.0, 0.1),
-            "size": slider("People in each group", 200, 50, 500, 25),
+            "size": slider("People in each group", 200, 50, 300, 25),
             "first_difficulty": slider("The item's difficulty", 0.0, -1.0, 2.0, 0.5),
         },
         presets={
@@ -56,8 +58,7 @@ def _arguments(dif_size: float, size: int, first_difficulty: float) -> dict[str,
 def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
     design = practice_design(**_arguments(**settings))
     data = design.sample(seed)
-    methods = {"Likelihood ratio": likelihood_ratio, "Wald": wald, "Lagrange multiplier": lagrange}
-    results = {name: test(data, design.anchors, "rasch") for name, test in methods.items()}  # type: ignore[operator]
+    results = {name: test(data, design.anchors, "rasch") for name, test in METHODS.items()}
     curves = [
         {"test": test, "difference": round(x, 2), "height": round(y, 2)}
         for test, heights in three_views(results["Wald"].fit, "item01", DIFFERENCES).items()

@@ -1,6 +1,7 @@
 """What the explorers on `practice_design` have in common."""
 
 from collections.abc import Iterable
+from textwrap import fill
 from typing import Any
 
 import altair as alt
@@ -22,10 +23,8 @@ PANELS = {
 def design_code(arguments: dict[str, Any]) -> str:
     """The lines that make the design on screen."""
     listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-    return (
-        "from difkit.simulation.practice import practice_design\n"
-        f"design = practice_design({listed})\n"
-    )
+    call = fill(f"design = practice_design({listed})", 100, subsequent_indent=" " * 25)
+    return f"from difkit.simulation.practice import practice_design\n{call}\n"
 
 
 def panels(outcomes: Iterable[str], n_methods: int) -> alt.VConcatChart:

@@ -53,7 +53,7 @@ def power_curve() -> Explorer:
 
 
 def _arguments(dif_size: float, ratio: int, n_anchors: int) -> dict[str, Any]:
-    fixed = {"n_items": 12, "sizes": (ratio, 1), "dif_items": 2}
+    fixed = {"n_items": 12, "sizes": (100 * ratio, 100), "dif_items": 2}
     return fixed | {"dif_size": round(dif_size, 2), "n_anchors": n_anchors}
 
 
@@ -81,7 +81,7 @@ def _draw(study: Study) -> Frame:
 
 def _code(seed: int, adjust: str, **settings: Any) -> str:
     return design_code(_arguments(**settings)) + (
-        f"grid = [design.resized(total) for total in {TOTALS}]\n"
+        f"grid = {{total: design.resized(total) for total in {TOTALS}}}\n"
         f'dk.simulate(grid, {{"Wald": dk.wald}}, replications={REPLICATIONS}, seed={seed}, '
         f'adjust="{adjust}")'
     )

@@ -21,21 +21,21 @@ REPLICATIONS = 50
 
 
 def three_walds() -> Explorer:
-    """Three ways to put two groups on one scale, tried on the same tests of twelve items.
+    """Three ways to put two groups on one scale, tried on the same tests: 12 items, 4 with DIF.
 
     >>> list(three_walds().controls)
-    ['dif_size', 'dif_items', 'n_anchors']
+    ['dif_size', 'n_anchors', 'focal']
     """
     return Explorer(
         controls={
-            "dif_size": slider("Size of the DIF", 0.3, 0.0, 1.0, 0.1),
-            "dif_items": slider("Items with DIF, of 12", 4, 1, 5, 1),
+            "dif_size": slider("Size of the DIF", 0.4, 0.0, 1.0, 0.1),
             "n_anchors": slider("Anchors", 4, 2, 6, 1),
+            "focal": slider("Focal people, of 1,000", 500, 150, 500, 50),
         },
         presets={
             "No DIF": {"dif_size": 0.0},
             "Large DIF": {"dif_size": 1.0},
-            "Two anchors": {"n_anchors": 2},
+            "Shaky link": {"n_anchors": 2, "focal": 150},
         },
         seed=1,
         chart=finish(
@@ -48,8 +48,9 @@ def three_walds() -> Explorer:
     )
 
 
-def _arguments(dif_size: float, **settings: Any) -> dict[str, Any]:
-    return {"n_items": 12, "dif_size": round(dif_size, 2), **settings}
+def _arguments(dif_size: float, n_anchors: int, focal: int) -> dict[str, Any]:
+    fixed = {"n_items": 12, "sizes": (1000 - focal, focal), "dif_items": 4}
+    return fixed | {"dif_size": round(dif_size, 2), "n_anchors": n_anchors}
 
 
 def _compute(seed: int, **settings: Any) -> Iterator[Study]:

@@ -7,6 +7,7 @@ import numpy as np
 from difkit.simulation.design import Design, item_names
 from difkit.simulation.items import Items
 
+SLOPE = 1.5
 GOLDEN = (np.sqrt(5) - 1) / 2
 
 
@@ -46,7 +47,7 @@ def practice_design(
     difficulty[1, with_dif] += dif_size * np.resize(
         [1, -1 if both_directions else 1], len(with_dif)
     )
-    slope = np.full((2, n_items), 1.0 if model == "rasch" else 1.5)
+    slope = np.full((2, n_items), 1.0 if model == "rasch" else SLOPE)
     return Design(
         sizes=sizes,
         means=(0, impact),
@@ -63,7 +64,7 @@ def mystery_design(seed: int) -> Design:
     4
     """
     rng = np.random.default_rng(seed)
-    impact, direction = round(rng.uniform(-0.6, 0.6), 1), rng.choice([-1, 1])
+    impact, direction = rng.integers(-6, 7) / 10, rng.choice([-1, 1])
     design = practice_design(12, (1000, 1000), n_anchors=0, impact=impact, model="rasch")
     chosen = rng.choice(design.item_names, 4, replace=False).tolist()
     return design.with_dif(
