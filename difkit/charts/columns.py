@@ -41,8 +41,8 @@ def column_dots(table: pd.DataFrame, title: str, x: str) -> alt.TopLevelMixin:
     """
     rows, names = _long(table.rename(index=str))
     labels = [str(label) for label in table.index]
-    chart = (
-        alt.Chart(rows, title=heading(title), width=440, height=alt.Step(22))
+    dots = (
+        alt.Chart(rows)
         .mark_point(filled=True, size=110, opacity=0.85)
         .encode(
             x=alt.X("value:Q", title=x).axis(tickCount=6),
@@ -52,6 +52,9 @@ def column_dots(table: pd.DataFrame, title: str, x: str) -> alt.TopLevelMixin:
             tooltip=["row:N", "column:N", alt.Tooltip("value:Q", format=".2f")],
         )
     )
+    zero = alt.Chart({"values": [{"value": 0}]}).mark_rule().encode(x="value:Q")
+    layers = [zero, dots] if rows["value"].min() < 0 else [dots]
+    chart = alt.layer(*layers).properties(title=heading(title), width=440, height=alt.Step(22))
     return finish(chart, f"{title}. {x} for {', '.join(names)}, in rows {', '.join(labels)}.")
 
 

@@ -94,8 +94,8 @@ print(exam.groupby("group")["score"].mean().round(1).to_string())
 # test has **measurement invariance**.
 #
 # The definition says nothing about how $\theta$ is distributed. The groups may differ in their mean
-# $\mu_g$ or their standard deviation $\sigma_g$ as much as they like. That is **impact**, and a good
-# test ought to show it.
+# $\mu_g$ or their standard deviation $\sigma_g$ as much as they like. That is **impact**, and a
+# good test ought to show it.
 #
 # ## 3. Split a gap in two
 #
@@ -221,7 +221,8 @@ print(f"{np.sum(first != second)} of {first.size:,} answers differ")
 #
 # Why would equally able people answer differently? Because the item draws on something *besides*
 # the trait, and the groups differ in that. Here are two items from a general knowledge quiz taken
-# by Bavarian students, with men as the reference group. We match on the total, in bands of five.
+# by Bavarian students, with men as the reference group. We match on the total, in bands of five,
+# of which the first and the last take in the tails.
 
 # %%
 quiz = dk.datasets.spisa()
@@ -237,7 +238,7 @@ left, right = (
     ).properties(width=270)
     for item in ["economy1", "culture7"]
 )
-left | right
+(left | right).resolve_scale(y="shared")
 
 # %% [markdown]
 # On the left, men recognise a photograph of a car maker's chief executive far more often than women
@@ -342,14 +343,15 @@ print(f"{dif_part:.3f}")
 check("1.3", dif_part)
 
 # %% [markdown] tags=["solution"]
-# It shrinks to -0.022, about a quarter of what it was. The curves are as far apart as before, but
+# It shrinks to -0.021, about a quarter of what it was. The curves are as far apart as before, but
 # they part where hardly any focal people are. A shift in $b$ describes the item, and the gap in
 # score describes what it does to this group. A good report gives both.
 
 # %% [markdown]
 # ## Take-aways
 #
-# - A raw gap is impact plus DIF. A large one does not show DIF, and a zero one does not rule it out.
+# - A raw gap is impact plus DIF. A large one does not show DIF, and a zero one does not rule it
+#   out.
 # - No DIF means that, given the trait, the answer does not depend on the group.
 # - Uniform DIF shifts the curve. Non-uniform and mixed DIF tilt it, and can cancel in an average.
 # - DIF that all items share cannot be told from impact.
@@ -368,4 +370,5 @@ check("1.3", dif_part)
 # - Trepte, S., and Verbeet, M. (2010). *Allgemeinbildung in Deutschland*. VS Verlag. The quiz data,
 #   through the R package psychotree.
 # - Zeileis, A., Umlauf, N., and Leisch, F. (2014). Flexible generation of e-learning exams in R.
-#   *Journal of Statistical Software*, 58(1), 1-36. The exam data, through the R package psychotools.
+#   *Journal of Statistical Software*, 58(1), 1-36. The exam data, through the R package
+#   psychotools.
