@@ -44,7 +44,7 @@ def intervals_under_prior(prior: Any, intervals: Any, truth: Any) -> alt.VConcat
         ),
     ]
     title = alt.TitleParams(
-        "95% intervals for item01", subtitle="First 20 data sets. Dashed: the truth"
+        "95% intervals for item02", subtitle="First 20 data sets. Dashed: the truth"
     )
     return alt.vconcat(
         density, alt.LayerChart(layer=layers, title=title, width=270, height=170), spacing=8

@@ -91,8 +91,6 @@ def _chart() -> alt.TopLevelMixin:
     # The arrows' colours stand for paths, and the curves' for groups.
     chart = alt.hconcat(item_arrows(alt.NamedData("arrows")), lines | bent)
     return finish(
-        chart.resolve_scale(
-            **dict.fromkeys(["color", "fill", "shape", "strokeDash"], "independent")
-        ),
+        chart.resolve_scale(fill="independent"),
         "One item's path diagram, beside its log odds and its curve in each group.",
     )

@@ -18,7 +18,7 @@ from difkit.methods.mimic_model import OMEGA
 from difkit.responses import Responses
 from difkit.simulation import Design, Items
 
-REPLICATIONS, INTERVALS_DRAWN = 100, 20
+REPLICATIONS, INTERVALS_DRAWN = 50, 20
 METHOD = "omega"
 DIFFICULTIES = [0, 0, 0, 0.5, -1, -0.3, 0.3, 1]
 ANCHORS = ["item05", "item06", "item07", "item08"]
@@ -27,7 +27,7 @@ ANCHORS = ["item05", "item06", "item07", "item08"]
 def omega_prior() -> Explorer:
     """Tighten the prior on omega, and watch the intervals shrink and the power go.
 
-    Each move fits the Bayesian MIMIC model to a hundred data sets of eight items, by the Laplace
+    Each move fits the Bayesian MIMIC model to fifty data sets of eight items, by the Laplace
     approximation. One item has non-uniform DIF.
 
     >>> omega_prior().set(prior_sd=0.05).wait().data["power"][0]["estimate"]
@@ -36,7 +36,7 @@ def omega_prior() -> Explorer:
     return Explorer(
         controls={
             "prior_sd": slider("Prior SD of omega", 1.0, 0.05, 1.5, 0.05),
-            "omega": slider("True omega of item01", -0.6, -1.0, 0.0, 0.1),
+            "omega": slider("True omega of item02", -0.6, -1.0, 0.0, 0.1),
             "people": slider("People in each group", 500, 100, 3000, 100),
         },
         presets={
@@ -61,12 +61,12 @@ def _compute(prior_sd: float, omega: float, people: int, seed: int) -> Iterator[
     def omega_test(data: Responses, anchors: Sequence[str]) -> Any:
         priors = {"omega": (0, prior_sd)}
         found = bayesian_mimic(data, anchors, "2pl", engine="laplace", priors=priors).summary
-        first = {name: values[0, 0, OMEGA] for name, values in vars(found).items()}
-        decision = DECISIONS[int(first["p"] < 0.05)]
-        intervals.append(first | {"data_set": len(intervals) + 1, "decision": decision})
+        item = {name: values[1, 0, OMEGA] for name, values in vars(found).items()}
+        decision = DECISIONS[int(item["p"] < 0.05)]
+        intervals.append(item | {"data_set": len(intervals) + 1, "decision": decision})
         return found.p[:, 0, OMEGA]
 
-    design = fair.with_dif("item01", slope=omega)
+    design = fair.with_dif("item02", slope=omega)
     for study in growing_study(design, {METHOD: omega_test}, REPLICATIONS, seed):
         yield study, intervals[:INTERVALS_DRAWN], prior_sd, omega
 
@@ -94,13 +94,13 @@ def _code(prior_sd: float, omega: float, people: int, seed: int) -> str:
         f"anchors = {json.dumps(ANCHORS)}\n"
         f"fair = dk.Design(sizes=({people}, {people}), means=(0, -0.5), items=items, "
         "anchors=anchors)\n"
-        f'study = dk.simulate(fair.with_dif("item01", slope={omega:z.1f}), '
+        f'study = dk.simulate(fair.with_dif("item02", slope={omega:z.1f}), '
         f'{{"{METHOD}": omega_test}}, {REPLICATIONS}, seed={seed})'
     )
 
 
 def _chart() -> alt.TopLevelMixin:
-    hits = rate_bars(alt.NamedData("power"), "Power", "Intervals for item01 that exclude zero")
+    hits = rate_bars(alt.NamedData("power"), "Power", "Intervals for item02 that exclude zero")
     false_alarms = rate_bars(
         alt.NamedData("type_1_error"),
         "Type I error",

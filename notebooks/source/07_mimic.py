@@ -23,7 +23,7 @@
 # ## 1. DIF as a picture
 #
 # Start where you know the truth: eight items, and a focal group whose mean is 0.5 lower. Item 1 is
-# harder for that group, item 2 is flatter, and the last four are anchors.
+# harder for that group, item 8 is flatter, and the middle four are anchors.
 
 # %%
 import numpy as np
@@ -33,10 +33,10 @@ from scipy.special import expit
 import difkit as dk
 from difkit.exercises import check
 
-items = dk.Items(slope=np.full(8, 1.5), difficulty=np.array([0, 0, 0, 0.5, -1, -0.3, 0.3, 1]))
-anchors = ["item05", "item06", "item07", "item08"]
+items = dk.Items(slope=np.full(8, 1.5), difficulty=np.array([0, 0.5, -1, -0.3, 0.3, 1, 0, 0]))
+anchors = ["item03", "item04", "item05", "item06"]
 fair = dk.Design(sizes=(1000, 1000), means=(0, -0.5), items=items, anchors=anchors, model="2pl")
-data = fair.with_dif("item01", difficulty=0.5).with_dif("item02", slope=-0.8).sample(seed=1)
+data = fair.with_dif("item01", difficulty=0.5).with_dif("item08", slope=-0.8).sample(seed=1)
 
 result = dk.mimic(data, anchors=anchors, model="2pl")
 result.plot_paths()
@@ -48,15 +48,15 @@ result.plot_paths()
 #
 # Follow the routes from `focal` to an item.
 #
-# - **Through the trait.** The focal group is 0.53 lower, and the trait drives every item. So the
+# - **Through the trait.** The focal group is 0.54 lower, and the trait drives every item. So the
 #   group says yes less often to all eight, and rightly. That is impact.
-# - **Past the trait.** The arrow of -0.74 goes straight to item 1. Between two people with the
+# - **Past the trait.** The arrow of -0.75 goes straight to item 1. Between two people with the
 #   *same* trait, the group still matters. That **direct effect** is uniform DIF.
-# - **From the product** of trait and group. The arrow of -0.77 says that the trait drives item 2
+# - **From the product** of trait and group. The arrow of -0.91 says that the trait drives item 8
 #   less strongly in the focal group. That **interaction** is non-uniform DIF.
 #
-# `dk.mimic` tried both kinds of DIF arrow on items 1 to 4, and the diagram keeps those that its
-# tests found. They are the two that we planted.
+# `dk.mimic` tried both kinds of DIF arrow on the four studied items, and the diagram keeps those
+# that its tests found. They are the two that we planted.
 #
 # ## 2. The picture as two regressions
 #
@@ -89,7 +89,7 @@ dk.explore.mimic_paths()
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
 # Impact slides the focal group *along* one shared curve. A direct effect moves the *curve*. Yet
-# both presets give 34% of yeses against the reference group's 50%, because $a\mu$ in the first
+# both presets give 35% of yeses against the reference group's 50%, because $a\mu$ in the first
 # equals $\beta$ in the second. One item cannot tell the two routes apart. Anchors can: they have no
 # direct route, so their gap reveals $\mu$.
 #
@@ -136,19 +136,18 @@ print(f"By hand {loglik:.0f}, dk.mimic {fit.loglik:.0f}, dk.wald {wald.fit.logli
 # an estimate over its standard error, squared.
 
 # %%
-estimate, se = fit.effects.loc[("item02", "focal"), ["omega", "omega_se"]]
-slopes = wald.fit.items.loc["item02", "slope"]
-print(
-    f"omega {estimate:.2f}; Wald-1's slopes differ by {slopes['focal'] - slopes['reference']:.2f}"
-)
+estimate, se = fit.effects.loc[("item08", "focal"), ["omega", "omega_se"]]
+slopes = wald.fit.items.loc["item08", "slope"]
+difference = slopes["focal"] - slopes["reference"]
+print(f"omega {estimate:.2f}; Wald-1's slopes differ by {difference:.2f}")
 
-slope_test = ("item02", "focal", "nonuniform")
+slope_test = ("item08", "focal", "nonuniform")
 print(f"Chi-square by hand: {(estimate / se) ** 2:.0f}")
 for name, analysis in [("dk.mimic", result), ("dk.wald", wald)]:
     print(f"From {name}: {analysis.contrasts.loc[slope_test, 'statistic']:.0f}")
 
 # %% [markdown]
-# A chi-square of 19 on one degree of freedom is far beyond the 3.84 that $\alpha=.05$ asks for.
+# A chi-square of 28 on one degree of freedom is far beyond the 3.84 that $\alpha=.05$ asks for.
 # (The diagram's $\omega$ differs slightly, because it was refitted without the idle arrows.)
 #
 # The match has one condition. Our code gave the focal group its own SD, `sigma`, as `dk.mimic`
@@ -178,10 +177,10 @@ power[["estimate", "low", "high"]].round(2)
 
 # %% [markdown]
 # The table gives the power, with its 95% Monte Carlo interval. On the crossing item the uniform
-# form is nearly blind: 7%, against 77% with the interaction. It can only ask whether the focal
+# form is nearly blind: 17%, against 92% with the interaction. It can only ask whether the focal
 # curve is higher or lower *on the whole*, and this one is neither.
 #
-# On the shifted item the uniform form wins, by 62% to 52%, because it spends one degree of freedom
+# On the shifted item the uniform form wins, by 80% to 65%, because it spends one degree of freedom
 # and not two. So the interaction is insurance at a modest price, and it is the default. If a report
 # says that "a MIMIC model found no DIF", ask which one.
 #
@@ -218,6 +217,7 @@ final.effects[["beta", "omega"]].unstack("group").loc[list(phq.items)].round(2)
 # Each $\beta$ is a log odds ratio. The largest is 0.78, from `male` to `self_harm`: a man has 2.2
 # times the odds of reporting such thoughts, compared with an *equally depressed* woman of his age.
 # Men also report changes in `movement` more readily, and trouble with `appetite` and `energy` less.
+# The few $\omega$s are small beside slopes that are all above 1.
 #
 # The largest path from age is -0.24, to `worth` ("feeling bad about yourself"). That looks small,
 # but it is per SD of age, and adults span several SDs. Draw what it implies for women of three ages.
@@ -235,7 +235,7 @@ dk.charts.item_curves(pd.concat(curves).assign(item="worth"))
 
 # %% [markdown]
 # At every level of depression, the older woman's curve is the lower one. The gap between 25 and 75
-# is at most 0.3 of a point, on a questionnaire that runs to 27. We never cut age into bands: these
+# is about 0.3 of a point at its widest, on a questionnaire that runs to 27. We never cut age into bands: these
 # are three slices through one model. In exchange we assumed that its effect is a straight line in
 # the log odds, which would miss an item that is odd only in middle age.
 #
@@ -352,7 +352,7 @@ print(f"Before: {clinic.fit.traits.loc['age', 'mean']:.2f}. Now: {age_impact:.2f
 check("7.4", age_impact)
 
 # %% [markdown] tags=["solution"]
-# The path goes from -0.03 to -0.09: the item's direct effect has been rerouted through the trait,
+# The path goes from -0.03 to -0.07: the item's direct effect has been rerouted through the trait,
 # and older people now seem less depressed. An anchor must be free of DIF for *every* cause in the
 # model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report both.
 
