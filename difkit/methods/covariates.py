@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from difkit.methods.mimic_causes import _column
+from difkit.methods.mimic_causes import covariate_column
 from difkit.responses import Responses
 
 
@@ -32,7 +32,7 @@ def chosen_covariates(data: Responses, names: str | Iterable[str] | None) -> pd.
             "Name it when reading: dk.read(..., covariates=['age', ...])."
         )
     with_groups = replace(data, covariates=pd.DataFrame(known))
-    return pd.DataFrame({name: _column(with_groups, name) for name in wanted})
+    return pd.DataFrame({name: covariate_column(with_groups, name) for name in wanted})
 
 
 def refuse_survey(data: Responses, method: str) -> None:

@@ -13,9 +13,7 @@ from difkit.methods.lasso.penalty import GroupPenalty
 from difkit.methods.mimic_fit import MimicFit
 
 TOLERANCE = 0.01  # a step that promises to gain less than this is taken without a check
-MOST_STEPS = 30
-# Penalties are in units at which an effect of one standard error is just held at zero.
-LOWEST, NEARLY_NONE = 1.0, 0.05
+MOST_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class Stop:
     table: Floats
     sizes: Floats  # (items,): of each item's DIF
     loglik: float  # with any prior, but without the penalty
+    df: float  # what the DIF effects cost, in parameters
 
 
 @dataclass(frozen=True)
@@ -45,13 +44,24 @@ class Climber:
         covariance = np.atleast_2d(np.cov(mimic.causes.values.T, bias=True))
         self.penalty = GroupPenalty(slots, full.free & (slots >= 0), covariance, self.model.n_free)
         self.here = self._renew(self.model.free(start.table))
+        pull, curvature, _ = self.penalty.profile(self.here.gradient, self.information)
+        # Below this penalty, the first item's gradient is strong enough to pull it from zero.
+        self.highest = np.max(self.penalty.lengths(pull) / self.penalty.weights.clip(1e-9))
+        # The information in one of each item's whitened effects, on average.
+        self.precision = self.penalty.lengths(np.sqrt(np.diag(curvature))) ** 2
+        self.precision /= self.penalty.counts.clip(1)
 
     def penalties(self, steps: int) -> Floats:
-        """From the least that keeps all DIF out, down in equal ratios, and last nearly none."""
-        pull, curvature, _ = self.penalty.profile(self.here.gradient, self.information)
-        highest = 1.001 * np.max(self.penalty.lengths(pull) / self.penalty.weights.clip(1e-9))
-        unit = min(np.sqrt(np.diag(curvature).mean()), highest / 3)
-        return np.append(np.geomspace(highest, LOWEST * unit, steps - 1), NEARLY_NONE * unit)
+        """In equal ratios, down to one that holds back only effects within a standard error."""
+        lowest = np.sqrt(self.precision[self.penalty.counts > 0].mean())
+        return np.geomspace(1.001 * self.highest, min(lowest, self.highest / 3), steps)
+
+    def degrees_of_freedom(self, sizes: Floats, strength: float) -> float:
+        """An item costs 1 to enter, and its other effects as they grow (Yuan and Lin, 2006)."""
+        held_back = strength * self.penalty.weights / self.precision.clip(1e-12)
+        inside = sizes > 0
+        grown = sizes[inside] / (sizes + held_back)[inside]
+        return float(np.sum(1 + grown * (self.penalty.counts[inside] - 1)))
 
     def climb(self, strength: float) -> Stop | None:
         """The maximum at this penalty, or None if it cannot be reached."""
@@ -61,8 +71,9 @@ class Climber:
             step = top - here.free
             rise = step @ here.gradient - step @ self.information @ step / 2
             if rise - strength * (self.penalty(top) - self.penalty(here.free)) < TOLERANCE:
-                table = self.model.table(top)
-                return Stop(strength, table, self.penalty.sizes(top), here.value + rise)
+                sizes = self.penalty.sizes(top)
+                df = self.degrees_of_freedom(sizes, strength)
+                return Stop(strength, self.model.table(top), sizes, here.value + rise, df)
             height = here.value - strength * self.penalty(here.free)
             for _ in range(12):
                 there, _ = self._visit(here.free + step, None)
@@ -109,16 +120,3 @@ def follow_path(climber: Climber, steps: int) -> Iterator[Stop]:
         if (stop := climber.climb(strength)) is None:
             return
         yield stop
-
-
-def degrees_of_freedom(sizes: Floats, counts: Floats) -> Floats:
-    """What the DIF effects cost at each stop, from `sizes` (stops, items) (Yuan and Lin, 2006).
-
-    An item that is in costs 1, and its other effects in proportion to how far it has grown
-    toward its size at the end of the path.
-
-    >>> degrees_of_freedom(np.array([[0.0], [0.2], [0.4]]), counts=np.array([5]))
-    array([0., 3., 5.])
-    """
-    grown = sizes / np.maximum(sizes, sizes[-1]).clip(1e-300)
-    return (sizes > 0).sum(axis=1) + grown @ (counts - 1).clip(0)

@@ -12,7 +12,7 @@ import pandas as pd
 from difkit.arrays import Flags, Texts
 from difkit.methods.calibration import ModelChoice, Priors
 from difkit.methods.covariates import chosen_covariates, refuse_survey
-from difkit.methods.lasso.path import Climber, Stop, degrees_of_freedom, follow_path
+from difkit.methods.lasso.path import Climber, Stop, follow_path
 from difkit.methods.mimic import EFFECT_NAME, FORMS, check_choice, odds_ratios
 from difkit.methods.mimic_causes import causes_of
 from difkit.methods.mimic_fit import MimicFit
@@ -74,26 +74,26 @@ def lasso(
     full = MimicFit(mimic, mimic.studied(interaction=form == "interaction"), equal_sd)
     _check_size(full)
     no_dif = replace(full, free=np.zeros_like(full.free))
-    if not no_dif.converged:
+    stops = list(follow_path(Climber(full, no_dif), steps)) if no_dif.converged else []
+    if not stops:
         raise ValueError(
             "Even the model without DIF does not converge, so there is no path to follow. "
             "Try model='rasch', equal_sd=True or fewer covariates."
         )
 
-    climber = Climber(full, no_dif)
-    stops = list(follow_path(climber, steps)) or [_no_dif_stop(no_dif)]
-    path = _path_table(stops, climber, no_dif)
+    path = _path_table(stops, no_dif)
     # Where every item has DIF, none is left to tell it from impact in the refit.
     linked = [(stop.sizes == 0)[~mimic.constant].any() for stop in stops]
     chosen = int(path[criterion].where(linked).argmin())
     selected = stops[chosen].sizes > 0
-    refit = replace(full, free=full.free & selected[:, None, None]) if selected.any() else no_dif
-    omnibus, by_comparison = _tests(refit, selected)
+    anchored = replace(mimic, anchors=np.flatnonzero(~selected))
+    refit = MimicFit(anchored, full.free & selected[:, None, None], equal_sd)
+    omnibus, by_comparison = _tests(refit, selected, mimic.obstacles)
 
     notes = [
         f"{criterion.upper()} chose the penalty {stops[chosen].penalty:.3g}, which selects "
-        f"{counted(selected.sum(), 'item')}. Their p-values come from a refit to the same data, and "
-        "so are too small. The others have p = 1."
+        f"{counted(selected.sum(), 'item')}. The refit tests them on the data that selected them, "
+        "so their p-values are too small. All other items have p = 1."
     ]
     if len(stops) < steps:
         notes.append(
@@ -158,15 +158,9 @@ def _check_size(full: MimicFit) -> None:
         )
 
 
-def _no_dif_stop(no_dif: MimicFit) -> Stop:
-    return Stop(
-        np.inf, no_dif.estimate.table, np.zeros(len(no_dif.free)), no_dif.estimate.objective
-    )
-
-
-def _path_table(stops: list[Stop], climber: Climber, no_dif: MimicFit) -> pd.DataFrame:
+def _path_table(stops: list[Stop], no_dif: MimicFit) -> pd.DataFrame:
     sizes, loglik = np.array([s.sizes for s in stops]), np.array([s.loglik for s in stops])
-    df = no_dif.n_parameters + degrees_of_freedom(sizes, climber.penalty.counts)
+    df = no_dif.n_parameters + np.array([stop.df for stop in stops])
     columns = {
         "penalty": [stop.penalty for stop in stops],
         "selected": (sizes > 0).sum(axis=1),
@@ -178,22 +172,18 @@ def _path_table(stops: list[Stop], climber: Climber, no_dif: MimicFit) -> pd.Dat
     return pd.DataFrame(columns).rename_axis("step")
 
 
-def _tests(refit: MimicFit, selected: Flags) -> tuple[Tests, dict[str, Tests]]:
+def _tests(refit: MimicFit, selected: Flags, obstacles: Texts) -> tuple[Tests, dict[str, Tests]]:
     """The refit's Wald tests, and p = 1 for what the penalty could have selected but did not."""
     omnibus, by_comparison = mimic_tests(refit, "wald")
-    obstacles = refit.mimic.obstacles
     left_out = ~selected[:, None] & (obstacles == "")
     notes = np.where(left_out, LEFT_OUT, obstacles)
 
     def filled(tests: Tests, where: Flags, note: Texts) -> Tests:
-        return replace(
-            tests,
-            p=np.where(where, 1.0, tests.p),
-            effect=np.where(where, 0.0, tests.effect),
-            note=np.where(where, note, tests.note),
-        )
+        p, effect = np.where(where, 1.0, tests.p), np.where(where, 0.0, tests.effect)
+        note[selected] = tests.note[selected]
+        return replace(tests, p=p, effect=effect, note=note)
 
-    by_comparison = {kind: filled(t, left_out, notes) for kind, t in by_comparison.items()}
+    by_comparison = {kind: filled(t, left_out, notes.copy()) for kind, t in by_comparison.items()}
     return filled(omnibus, left_out.any(axis=1), item_notes(notes)), by_comparison
 
 

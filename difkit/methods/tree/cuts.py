@@ -1,6 +1,7 @@
 """The cut of a covariate that most improves the fit."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,20 +13,30 @@ from difkit.methods.tree.instability import Covariate, cut_statistics
 MOST_WORK, FEWEST_CUTS = 1_500_000, 4
 
 
+class Condition(NamedTuple):
+    covariate: str
+    sign: str  # "=", "≤" or ">"
+    value: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
 @dataclass(frozen=True)
 class Cut:
     covariate: Covariate
     left: Flags  # (levels,)
     estimates: Floats  # (2, items): the left side's and the right side's
+    likelihood_ratio: float  # twice the log-likelihood that the cut gains
 
-    def sides(self) -> tuple[str, str]:
-        """Each side in words, to follow the covariate's name."""
-        levels = self.covariate.levels
+    def sides(self) -> tuple[Condition, Condition]:
+        name, levels = self.covariate.name, self.covariate.levels
         words = np.array([f"{x:.12g}" if isinstance(x, float) else str(x) for x in levels])
         if self.covariate.kind != "nominal":
-            last = words[self.left][-1]
-            return f"≤ {last}", f"> {last}"
-        return "= " + " or ".join(words[self.left]), "= " + " or ".join(words[~self.left])
+            last = str(words[self.left][-1])
+            return Condition(name, "≤", last), Condition(name, ">", last)
+        left, right = (" or ".join(words[side]) for side in (self.left, ~self.left))
+        return Condition(name, "=", left), Condition(name, "=", right)
 
 
 def best_cut(fit: RaschFit, scores: Floats, covariate: Covariate, min_size: int) -> Cut | None:
@@ -47,5 +58,6 @@ def best_cut(fit: RaschFit, scores: Floats, covariate: Covariate, min_size: int)
     left = ways[tried] if covariate.kind == "nominal" else level <= tried[:, None]
     on_left = left[:, covariate.codes]
     estimates, loglik = people.fit(np.concatenate([on_left, ~on_left]), fit.estimates)
-    best = np.nan_to_num(loglik.reshape(2, -1).sum(axis=0), nan=-np.inf).argmax()
-    return Cut(covariate, left[best], estimates[[best, best + len(tried)]])
+    gains = np.nan_to_num(loglik.reshape(2, -1).sum(axis=0) - fit.loglik)
+    best = gains.argmax()
+    return Cut(covariate, left[best], estimates[[best, best + len(tried)]], 2 * gains[best])

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from difkit.arrays import Floats, Ints
+from difkit.methods.tree.bridge import log_p_any_cut, log_p_chi_square
 from difkit.methods.tree.conditional import RaschFit
-from difkit.methods.tree.cuts import Cut, best_cut
-from difkit.methods.tree.instability import Covariate, Instability, instability, whitened
+from difkit.methods.tree.cuts import Condition, Cut, best_cut
+from difkit.methods.tree.instability import TRIM, Covariate, Instability, instability, whitened
 from difkit.results import adjust_p
 
 STABLE = "no covariate is significant"
+UNCONFIRMED = "the likelihood ratio confirms no cut"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Rules:
 @dataclass(eq=False)
 class Node:
     people: Ints  # rows of the data
-    path: tuple[str, ...]  # the conditions that lead here
+    path: tuple[Condition, ...]  # from the root to here
     fit: RaschFit
     parent: "Node | None" = None
     number: int = 0  # from 1 at the root, each left branch before its right one
@@ -35,7 +37,9 @@ class Node:
 
     @property
     def rule(self) -> str:
-        return " and ".join(self.path) or "everyone"
+        # "age ≤ 30" says all that an earlier "age ≤ 50" did.
+        tightest = {(step.covariate, step.sign): str(step) for step in self.path}
+        return " and ".join(tightest.values()) or "everyone"
 
     @property
     def p_adjusted(self) -> dict[str, float]:
@@ -53,10 +57,9 @@ def grow(answers: Ints, covariates: list[Covariate], rules: Rules) -> list[Node]
         node.stopped = _seek_cut(node, covariates, rules)
         if cut := node.cut:
             left = cut.left[cut.covariate.codes]
-            for side, words, start in zip((left, ~left), cut.sides(), cut.estimates, strict=True):
-                people, path = node.people[side], (*node.path, f"{cut.covariate.name} {words}")
-                fit = RaschFit.of(answers[people], _finite(start))
-                node.children.append(Node(people, path, fit, node))
+            for side, step, start in zip((left, ~left), cut.sides(), cut.estimates, strict=True):
+                fit = RaschFit.of(answers[node.people[side]], _finite(start))
+                node.children.append(Node(node.people[side], (*node.path, step), fit, node))
             waiting += reversed(node.children)
     return nodes
 
@@ -85,8 +88,24 @@ def _seek_cut(node: Node, covariates: list[Covariate], rules: Rules) -> str:
     unstable.sort(key=lambda name: (node.tests[name].log_p, name))
     if len(node.path) == rules.max_depth:
         return f"{unstable[0]} is significant, but max_depth is reached"
-    for name in unstable:
-        node.cut = best_cut(node.fit, scores, here[name], rules.min_size)
-        if node.cut:
+    cuts = (best_cut(node.fit, scores, here[name], rules.min_size) for name in unstable)
+    reason = f"{unstable[0]} is significant, but no cut leaves {rules.min_size} people on each side"
+    for cut in filter(None, cuts):
+        if len(node.fit.people.outside) == 1 or _confirmed(cut, scores.shape[1], node, rules.alpha):
+            node.cut = cut
             return ""
-    return f"{unstable[0]} is significant, but no cut leaves {rules.min_size} people on each side"
+        reason = UNCONFIRMED
+    return reason
+
+
+def _confirmed(cut: Cut, df: int, node: Node, alpha: float) -> bool:
+    """Does the cut's likelihood ratio agree? It is asked only where answers are missing.
+
+    The score tests take everyone to be equally informative about each item. So they are fooled
+    when a covariate goes with who answered what, and a likelihood ratio is not.
+    """
+    if len(cut.covariate.levels) == 2:
+        log_p = log_p_chi_square(max(cut.likelihood_ratio, 0), df)
+    else:  # allow for the search among cuts
+        log_p = log_p_any_cut(max(cut.likelihood_ratio, 0), df, TRIM)
+    return bool(np.exp(log_p) * sum(test.df > 0 for test in node.tests.values()) < alpha)

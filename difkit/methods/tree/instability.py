@@ -62,7 +62,7 @@ def whitened(contributions: Floats) -> Floats:
 
 
 def cut_statistics(sums: Floats, shares: Floats) -> Floats:
-    """The score statistic of each cut, from the sum of whitened scores and the share on one side."""
+    """The score statistic of each cut, from one side's summed scores and share of people."""
     return np.vecdot(sums, sums) / (shares * (1 - shares))
 
 

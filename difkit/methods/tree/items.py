@@ -6,7 +6,7 @@ import numpy as np
 
 from difkit.arrays import Flags, Texts
 from difkit.methods.effects import largest
-from difkit.methods.tree.growing import STABLE, Node
+from difkit.methods.tree.growing import STABLE, UNCONFIRMED, Node
 from difkit.methods.wald import wald
 from difkit.responses import Responses
 from difkit.results import Tests
@@ -18,7 +18,7 @@ def split_data(data: Responses, node: Node) -> Responses:
         data,
         answers=data.answers[node.people],
         membership=np.isin(node.people, node.children[1].people).astype(int),
-        groups=tuple(child.path[-1] for child in node.children),
+        groups=tuple(str(child.path[-1]) for child in node.children),
         covariates=None
         if data.covariates is None
         else data.covariates.iloc[node.people].reset_index(drop=True),
@@ -30,7 +30,8 @@ def split_data(data: Responses, node: Node) -> Responses:
 def split_tests(data: Responses, splits: list[Node], anchors: tuple[str, ...]) -> Tests:
     """Wald tests between the branches of each split, as (items, splits)."""
     shape = len(data.items), len(splits)
-    tests = Tests(*np.full((4, *shape), np.nan), np.full(shape, "", dtype=object))  # type: ignore[call-arg]
+    statistic, df, p, effect = np.full((4, *shape), np.nan)
+    tests = Tests(statistic, df, p, effect, np.full(shape, "", dtype=object))
     for k, node in enumerate(splits):
         try:
             found = wald(split_data(data, node), anchors or None, model="rasch").omnibus
@@ -46,7 +47,7 @@ def item_tests(by_split: Tests, root: Node, is_anchor: Flags) -> Tests:
     """One test for each item: its smallest p at any split, times its number of tests."""
     n_items = len(is_anchor)
     if not root.children:
-        stable = root.stopped == STABLE
+        stable = root.stopped in (STABLE, UNCONFIRMED)
         note = np.where(is_anchor, "anchor", "the tree has no split" if stable else root.stopped)
         unanswerable = np.isnan(root.fit.difficulty) & ~is_anchor
         note = np.where(unanswerable, "it has no finite difficulty", note).astype(object)

@@ -17,7 +17,6 @@ from difkit.methods.tree.instability import Covariate
 from difkit.methods.tree.items import item_tests, split_data, split_tests
 from difkit.responses import Responses
 from difkit.results import DIFResult, adjust_p, check_decision_rule
-from difkit.results.adjustment import ADJUSTMENTS
 from difkit.results.display import html_block
 from difkit.words import counted, listed
 
@@ -135,7 +134,7 @@ class RaschTree(DIFResult):
         differs = adjust_p(self.by_comparison["total"].p, self.adjust) < self.alpha
         cuts, rows = [(node, node.cut.covariate.name) for node in self.nodes if node.cut], []
         for (node, name), flags in zip(cuts, differs.T, strict=True):
-            left, right = (child.path[-1] for child in node.children)
+            left, right = (str(child.path[-1]) for child in node.children)
             items = [self.items[j] for j in np.flatnonzero(flags)]
             rows.append(
                 (node.number, name, left, right, len(node.people), node.p_adjusted[name], items)
@@ -177,51 +176,45 @@ class RaschTree(DIFResult):
         return split_data(self.data, self.nodes[node - 1])
 
     def outline(self) -> pd.DataFrame:
-        """A row per node, for `charts.tree`."""
-        rows = [
-            {
-                "node": node.number,
-                "parent": node.parent.number if node.parent else 0,
-                "branch": node.cut.covariate.name if node.cut else "",
-                "side": node.path[-1]
-                .removeprefix(node.parent.cut.covariate.name)
-                .removeprefix(" =")
-                .strip()
-                if node.parent and node.parent.cut
-                else "",
-                "n": len(node.people),
-                "p": node.p_adjusted[node.cut.covariate.name] if node.cut else np.nan,
-            }
-            for node in self.nodes
-        ]
-        return pd.DataFrame(rows).set_index("node").rename(columns={"branch": "covariate"})
+        """A row per node, with what a drawing of the tree needs."""
+        rows = []
+        for node in self.nodes:
+            name = node.cut.covariate.name if node.cut else ""
+            side = " ".join(node.path[-1][1:]).removeprefix("= ") if node.path else ""
+            parent = node.parent.number if node.parent else 0
+            p, items = node.p_adjusted.get(name), self.splits["items"].get(node.number, [])
+            rows.append((node.number, parent, side, len(node.people), name, p, items))
+        columns = ["node", "parent", "side", "n", "covariate", "p", "items"]
+        return pd.DataFrame(rows, columns=columns).set_index("node")
 
     def plot(self) -> "alt.TopLevelMixin":
         """The tree, with the items' difficulties under each leaf."""
         from difkit.charts.tree import tree_chart
 
-        return tree_chart(self.outline(), self.difficulties, self.splits["items"].to_dict())
+        return tree_chart(self.outline(), self.difficulties)
 
     def plot_items(self) -> "alt.TopLevelMixin":
         """Each item's largest effect at any split, marked by the decision in `.table`."""
         return DIFResult.plot(self)
 
     def describe(self) -> list[str]:
-        lines = super().describe()
-        lines[1] = (
+        flagged, _, *others = super().describe()
+        n_tested = self.tests["p"].get(1, pd.Series()).count()
+        grown = (
             f"{counted(len(self.splits), 'split')} at {self.alpha:g}, with Bonferroni adjustment "
-            f"for {counted(len(self.nodes[0].tests), 'covariate')}. Reference: {self.reference}."
+            f"for {counted(n_tested, 'covariate')}."
         )
-        return lines
+        return [flagged, f"{grown} Reference: {self.reference}.", *others]
 
     def _summary(self) -> list[str]:
-        lines = self.describe()
-        at_splits = [
-            f"Node {node}, {left} against {right}. Items that differ: {listed(items, 20) or 'none singly'}."
-            for node, left, right, items in self.splits[["left", "right", "items"]].itertuples()
-        ]
-        rule = f"Items are tested at {self.alpha:g} with {ADJUSTMENTS[self.adjust]}; see .table and .contrasts."
-        return [lines[1], *at_splits, *[rule] * bool(at_splits), *lines[3:]]
+        _, grown, _, *others = self.describe()
+        lines = [grown]
+        for node, name, p, items in self.splits[["covariate", "p_adjusted", "items"]].itertuples():
+            differ = listed(items, 20) or "none can be singled out"
+            lines.append(
+                f"Node {node} splits on {name} (p = {p:.2g}). Items that differ: {differ}."
+            )
+        return [*lines, *others]
 
     def __repr__(self) -> str:
         return "\n".join([self.method, *self._summary(), self.leaves.to_string()])

@@ -1,0 +1,136 @@
+"""A drawn tree, with a profile of the items under each leaf."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import shorten
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from difkit.charts.style import BLUE, GREY, RED, SHAPES, finish, heading, scale
+
+Rows = list[dict[str, Any]]
+PARTS = ("edges", "nodes", "ticks", "items")
+DECISIONS = ["not flagged", "differs at a split above"]
+LEAF_WIDTH, LEVEL_HEIGHT, ROW_HEIGHT = 165, 75, 13
+
+
+def tree_chart(outline: pd.DataFrame, difficulties: pd.DataFrame) -> alt.TopLevelMixin:
+    """Draw a `RaschTree`'s `.outline()` and `.difficulties`.
+
+    >>> import difkit as dk
+    >>> dk.rasch_tree(dk.datasets.math_exam(), max_depth=1).plot().description[:44]
+    'A Rasch tree that splits on batch. Under its'
+    """
+    rows = tree_rows(outline, difficulties)
+    n_leaves, n_levels = outline["covariate"].eq("").sum(), len({r["y"] for r in rows["edges"]})
+    data = {name: alt.InlineData(values=rows[name]) for name in PARTS}
+    width, height = LEAF_WIDTH * max(n_leaves, 3), LEVEL_HEIGHT * n_levels + 30
+    splits = " and ".join(dict.fromkeys(filter(None, outline["covariate"]))) or "nothing"
+    return finish(
+        tree_layers(data, difficulties.index.tolist(), width, height),
+        f"A Rasch tree that splits on {splits}. Under its {n_leaves} leaves, how much harder each "
+        "item is there than for everyone.",
+    )
+
+
+def tree_rows(
+    outline: pd.DataFrame, difficulties: pd.DataFrame, reach: float | None = None
+) -> dict[str, Rows]:
+    """Place everything, with x from 0 to 1. `reach` is the logits to each side of a leaf."""
+    nodes = {number: {str(k): v for k, v in row.items()} for number, row in outline.iterrows()}
+    leaves = [number for number, node in nodes.items() if not node["covariate"]]
+    for node in nodes.values():  # parents come first
+        above = nodes.get(node["parent"], {"depth": -1, "differ": []})
+        node["depth"], node["differ"] = above["depth"] + 1, above["differ"] + node["items"]
+    deepest = max(node["depth"] for node in nodes.values())
+    for number, node in reversed(nodes.items()):
+        if number in leaves:
+            node |= {"x": (leaves.index(number) + 0.5) / len(leaves), "y": 1.0}
+            node |= {"name": f"node {number}", "detail": f"{node['n']:,} people"}
+        else:
+            below = [child["x"] for child in nodes.values() if child["parent"] == number]
+            p = "p < 0.001" if node["p"] < 0.001 else f"p = {node['p']:.3f}"
+            node |= {"x": sum(below) / 2, "y": node["depth"] / deepest}
+            node |= {"name": node["covariate"], "detail": p}
+    edges = [
+        {"from": above["x"], "x": node["x"], "y": above["y"], "to": node["y"]}
+        | {"side": node["side"], "label": shorten(node["side"], 28, placeholder=" …")}
+        for node in nodes.values()
+        if (above := nodes.get(node["parent"], {}))
+    ]
+
+    # The scale of each leaf is arbitrary, so it is set to make the middle item's gap zero.
+    gaps = difficulties[leaves].sub(difficulties.iloc[:, 0], axis=0)
+    gaps -= gaps.median()
+    reach = reach or max(np.ceil(2 * gaps.abs().fillna(0).to_numpy().max()) / 2, 0.5)
+    per_logit, ticks, items = 0.4 / len(leaves) / reach, [], []
+    for number in leaves:
+        zero = nodes[number]["x"]
+        ticks += [{"x": zero + at * per_logit, "label": f"{at:+g}"} for at in (-reach, reach)]
+        ticks.append({"x": zero, "label": "0"})
+        items += [
+            {"item": item, "gap": round(gap, 2), "zero": zero}
+            | {"x": round(zero + min(max(gap, -reach), reach) * per_logit, 4)}
+            | {"decision": DECISIONS[item in nodes[number]["differ"]]}
+            for item, gap in gaps[number].dropna().items()
+        ]
+    shown = [{k: node[k] for k in ("x", "y", "name", "detail")} for node in nodes.values()]
+    return {"edges": edges, "nodes": shown, "ticks": ticks, "items": items}
+
+
+def tree_layers(
+    data: Mapping[str, Any], items: Sequence[str], width: int, height: int
+) -> alt.VConcatChart:
+    """The chart of `tree_rows`, whose parts may be `alt.NamedData`."""
+    x = alt.X("x:Q", axis=None).scale(domain=[0, 1])
+    y = alt.Y("y:Q", axis=None).scale(domain=[1, 0], range=[height - 22, 10])
+    edges, nodes = alt.Chart(data["edges"]), alt.Chart(data["nodes"]).encode(x=x, y=y)
+    tree = alt.layer(
+        edges.mark_rule(yOffset=24, y2Offset=24).encode(x=x, x2="from:Q", y=y, y2="y:Q"),
+        edges.mark_rule(yOffset=24, y2Offset=-10).encode(x=x, y=y, y2="to:Q"),
+        edges.mark_text(align="left", dx=5, dy=38).encode(
+            x=x, y=y, text="label:N", tooltip="side:N"
+        ),
+        nodes.mark_text(fontWeight="bold", fontSize=13, color=BLUE).encode(text="name:N"),
+        nodes.mark_text(dy=14).encode(text="detail:N"),
+    ).properties(width=width, height=height, title=heading("Rasch tree"))
+
+    row = alt.Y("item:N", title=None).scale(domain=list(items)).axis(grid=True, labelFontSize=11)
+    dots, ticks = alt.Chart(data["items"]).encode(x=x, y=row), alt.Chart(data["ticks"]).encode(x=x)
+    legend = alt.Legend(orient="bottom", title=None, offset=42)
+    tall = ROW_HEIGHT * len(items)
+    caption = "Difficulty in the leaf minus that for everyone, in logits. Right: harder"
+    profiles = alt.layer(
+        ticks.mark_rule(color=GREY, opacity=0.35),
+        ticks.mark_text(dy=12).encode(y=alt.value(tall), text="label:N"),
+        alt.Chart({"values": [{"x": 0.5}]})
+        .mark_text(dy=30, text=caption)
+        .encode(x=x, y=alt.value(tall)),
+        dots.mark_rule().encode(x2="zero:Q"),
+        dots.mark_point(filled=True, opacity=1).encode(
+            color=alt.Color("decision:N", scale=scale(DECISIONS, [BLUE, RED]), legend=legend),
+            shape=alt.Shape("decision:N", scale=scale(DECISIONS, SHAPES), legend=legend),
+            size=alt.Size("decision:O", scale=scale(DECISIONS, [30, 110]), legend=legend),
+            tooltip=["item:N", "gap:Q"],
+        ),
+    ).properties(width=width, height=tall)
+    return alt.vconcat(tree, profiles, spacing=4).resolve_legend(
+        color="independent", shape="independent", size="independent"
+    )
+
+
+def evidence_bars(data: Any, covariates: Sequence[str], alpha: float) -> alt.LayerChart:
+    """Each covariate's adjusted p, from columns covariate, p and label. Long bars are small p."""
+    x = alt.X("p:Q", title="Adjusted p").scale(type="log", domain=[1, 1e-6], clamp=True)
+    x = x.axis(values=[1, 1e-2, 1e-4, 1e-6], format="~g", labelOverlap=True)
+    y = alt.Y("covariate:N", title=None).scale(domain=list(covariates))
+    rows = alt.Chart(data).encode(y=y)
+    layers = [
+        rows.mark_rule(strokeWidth=14, color=BLUE, opacity=0.6).encode(x=x, x2=alt.datum(1)),
+        rows.mark_text(align="left", dx=5).encode(x=alt.value("width"), text="label:N"),
+        alt.Chart({"values": [{"p": alpha}]}).mark_rule(strokeDash=[4, 3]).encode(x=x),
+    ]
+    title = heading("Tests at the root", f"Dashed: p = {alpha:g}")
+    return alt.LayerChart(layer=layers, title=title, width=120, height=24 * len(covariates))

@@ -1,0 +1,90 @@
+"""Hide DIF among the covariates, and see whether a Rasch tree finds it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import altair as alt
+
+from difkit.charts.style import finish
+from difkit.charts.tree import PARTS, evidence_bars, tree_layers, tree_rows
+from difkit.explore.controls import choice, slider
+from difkit.explore.explorer import Explorer, Frame
+from difkit.methods.tree import rasch_tree
+from difkit.simulation.designs import many_covariates
+from difkit.words import listed
+
+PATTERNS = [
+    ("people over 50", "age > 50"),
+    ("second-language speakers", "language == 'second'"),
+    ("focal people over 40", "group == 'focal' and age > 40"),
+    ("the middle-aged, 35 to 55", "35 <= age <= 55"),
+    ("a little more with each year", "(age - 44) / 26"),
+    ("focal or second, but not both", "(group == 'focal') != (language == 'second')"),
+]
+REACH = 1.5  # logits to each side of a leaf
+
+
+def tree_splits() -> Explorer:
+    """Choose for whom four items are harder, and see the tree that is grown without knowing.
+
+    Each move simulates one data set and grows its tree, to a depth of two splits.
+
+    >>> "age > 50" in tree_splits().wait().status
+    True
+    """
+    return Explorer(
+        controls={
+            "by": choice("Items 1-4 are harder for", "age > 50", PATTERNS),
+            "dif_size": slider("Size of the DIF", 1.0, 0.0, 1.5, 0.1),
+            "people": slider("People", 1000, 200, 3000, 100),
+            "impact": slider("Impact of language", 0.5, 0.0, 2.0, 0.1),
+            "slope_ratio": slider("Steep / flat slopes", 1.0, 1.0, 3.0, 0.25),
+        },
+        presets={
+            "Interaction": {"by": PATTERNS[2][1], "dif_size": 1.5},
+            "Steady trend": {"by": PATTERNS[4][1], "people": 2000},
+            "Chequerboard": {"by": PATTERNS[5][1], "dif_size": 1.5},
+            "Impact only": {"dif_size": 0.0, "impact": 1.5},
+        },
+        seed=2,
+        chart=_chart(),
+        compute=_compute,
+        code=_code,
+    )
+
+
+def _rounded(settings: dict[str, Any]) -> dict[str, Any]:
+    return {k: round(v, 2) if isinstance(v, float) else v for k, v in settings.items()}
+
+
+def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
+    design = many_covariates(**_rounded(settings))
+    tree = rasch_tree(design.sample(seed), max_depth=2)
+    evidence = [
+        {"covariate": name, "p": max(p, 1e-6), "label": "< 0.001" if p < 0.001 else f"{p:.3f}"}
+        for name, p in tree.nodes[0].p_adjusted.items()
+    ]
+    truth = f"items 1 to 4 have DIF by {settings['by']}" if design.dif_beyond_groups else "no DIF"
+    found = "; ".join(tree.leaves["rule"]) if len(tree.splits) else "no split"
+    yield Frame(
+        {"evidence": evidence, **tree_rows(tree.outline(), tree.difficulties, REACH)},
+        f"Truth: {truth}. Found: {found}. Flagged: {listed(tree.flagged) or 'none'}.",
+    )
+
+
+def _code(seed: int, **settings: Any) -> str:
+    arguments = ", ".join(f"{name}={value!r}" for name, value in _rounded(settings).items())
+    return (
+        f"design = dk.designs.many_covariates(\n    {arguments}\n)\n"
+        f"dk.rasch_tree(design.sample(seed={seed}), max_depth=2).plot()"
+    )
+
+
+def _chart() -> alt.TopLevelMixin:
+    design = many_covariates()
+    tree = tree_layers({name: alt.NamedData(name) for name in PARTS}, design.item_names, 480, 170)
+    evidence = evidence_bars(alt.NamedData("evidence"), ["group", *design.covariates], 0.05)
+    return finish(
+        tree | evidence,
+        "A Rasch tree with its leaves' item profiles, beside each covariate's test at the root.",
+    )
