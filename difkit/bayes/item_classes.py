@@ -33,6 +33,7 @@ def item_mixture(
     model: ModelChoice = None,
     *,
     properties: pd.DataFrame | Mapping[str, Any] | None = None,
+    spike: float = 0.08,
     alpha: float = 0.05,
     chains: int = 2,
     draws: int = 1500,
@@ -50,6 +51,8 @@ def item_mixture(
     model: "rasch", "2pl" or "3pl". By default the data decide between the last two.
     properties: what may explain the size of the DIF: a DataFrame with a row per item, or
         {name: a value for each item}.
+    spike: the SD of a clean item's gaps: in difficulty, as a share of the trait's SD, and in log
+        slope. Gaps of about twice this count as no DIF. A narrower spike needs more draws.
     alpha: an item is flagged if `p`, its probability of being clean, is below this.
     draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
 
@@ -59,7 +62,9 @@ def item_mixture(
     True
     """
     check_decision_rule("none", alpha)
-    settings = Settings(chains, draws, warmup, retries, seed, progress)
+    if not 0.01 <= spike <= 0.2:
+        raise ValueError(f"spike={spike!r} must lie between 0.01 and 0.2, well inside real DIF.")
+    settings = Settings(chains, draws, warmup, retries, seed, progress, target_accept=0.85)
     require_binary_test(data, model, ("rasch", "1pl", "2pl", "3pl"), "dk.item_mixture")
     _require_size(data)
     cmdstan_folder()  # say at once if it is missing
@@ -71,7 +76,7 @@ def item_mixture(
     studied = np.setdiff1d(np.arange(len(data.items)), named)
     terms, columns, notes = _code_properties(properties, data, studied)
 
-    program = ItemClasses(calibration, studied, columns, _link(calibration, named))
+    program = ItemClasses(calibration, studied, columns, _link(calibration, named), spike)
     found = nuts(
         "item_classes",
         program.stan_data,
@@ -89,8 +94,8 @@ def _require_size(data: Responses) -> None:
     data.require_groups()
     if (fewest := data.group_sizes.min()) < FEWEST_PEOPLE:
         raise ValueError(
-            f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, and "
-            f"dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."
+            f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, "
+            f"and dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."
         )
     if (size := 2 * len(data.items) * len(data.groups)) > MOST_PARAMETERS:
         raise ValueError(
@@ -140,7 +145,7 @@ def _code_properties(
         if not rank == len(columns) < len(studied):
             raise ValueError(
                 f"The property {name!r} repeats those before it, or has about as many levels as "
-                "there are items, so its effect cannot be told apart. Leave it out, or merge levels."
+                "there are items, so its effect cannot be found. Leave it out, or merge levels."
             )
     return tuple(columns), np.column_stack(list(columns.values())), notes
 

@@ -14,7 +14,6 @@ from difkit.irt.likelihood import choose_nodes, evaluate
 from difkit.irt.quadrature import place_nodes, standard_nodes
 from difkit.methods.calibration import GUESSING_SD, Calibration
 
-SPIKE = 0.05  # the SD of a clean item's gaps: in difficulty, a twentieth of the trait's SD
 PRIORS = {  # each is normal: its centre and its SD
     "log_a": (0.0, 0.7),
     "intercept": (0.0, 3.0),
@@ -24,8 +23,8 @@ PRIORS = {  # each is normal: its centre and its SD
     "log_tau": (np.log(0.4), 0.35),  # a DIF class as narrow as the spike would mean nothing
     "logit_share": (-1.5, 1.0),  # most items are clean, or nothing could tell DIF from impact
 }
-# The sampler's steps must suit the spike and the wide class alike, so they are sized between.
-STEP_SDS = {"gap": 2 * SPIKE, "gamma": 0.25, "log_tau": 0.3, "logit_share": 0.7}
+STEP_SDS = {"gamma": 0.35, "logit_share": 0.7}  # about what data leave of their priors' SDs
+GAP_STEP = 2.5  # in spikes: the sampler's steps must suit the narrow class and the wide one alike
 
 
 class ItemClasses:
@@ -35,10 +34,15 @@ class ItemClasses:
     """
 
     def __init__(
-        self, calibration: Calibration, studied: Ints, properties: Floats, link: Floats
+        self,
+        calibration: Calibration,
+        studied: Ints,
+        properties: Floats,
+        link: Floats,
+        spike: float,
     ) -> None:
         self.calibration, self.layout, self.link = calibration, calibration.layout, link
-        self.studied, self.properties = studied, properties
+        self.studied, self.properties, self.spike = studied, properties, spike
         self.n_kinds = 1 if self.layout.has_equal_slopes else 2
         self.priors = PRIORS | {"logit_c": (calibration.guessing, GUESSING_SD)}
 
@@ -87,6 +91,7 @@ class ItemClasses:
         pieces = zip(np.split(chain_rule, sample.n_groups), by_group or [], strict=True)
         information = sum(rows.T @ own @ rows for rows, own in pieces)
         sds = {name: sd for name, (_, sd) in self.priors.items()} | STEP_SDS
+        sds["gap"] = GAP_STEP * self.spike
         precision = np.concatenate([np.full(v.size, sds[name] ** -2) for name, v in start.items()])
         covariance = np.linalg.inv(information + np.diag(precision))
         return (covariance + covariance.T) / 2
@@ -136,7 +141,7 @@ class ItemClasses:
             "K": self.properties.shape[1],
             "studied": self.studied + 1,
             "properties": self.properties,
-            "spike": SPIKE,
+            "spike": self.spike,
             **{f"{name}_prior": list(prior) for name, prior in self.priors.items()},
         }
 

@@ -75,7 +75,7 @@ def _code(seed: int, **settings: Any) -> str:
     return (
         "from difkit.simulation.hidden_classes import hidden_classes\n"
         f"design = hidden_classes({arguments})\n"
-        f'dk.simulate(design, {{"Wald": dk.wald}}, replications={REPLICATIONS}, seed={seed}).summary'
+        f'dk.simulate(design, {{"Wald": dk.wald}}, replications={REPLICATIONS}, seed={seed})'
     )
 
 

@@ -52,9 +52,9 @@ def class_tests(search: Search, fit: MixtureEstimate, anchors: Ints) -> Verdicts
         if item not in anchors:
             held = search.link(fit, np.append(anchors, item))
             ratio = 2 * (fit.point.loglik - held.point.loglik)
-            joint[item] = ratio if held.converged and ratio >= 0 else np.nan
-            item_df[item] = size * (n_classes - 1)
-            item_notes[item] += "; this is the likelihood-ratio test" * (joint[item] >= 0)
+            if held.converged and ratio >= 0:
+                joint[item], item_df[item] = ratio, size * (n_classes - 1)
+                item_notes[item] += "; this is the likelihood-ratio test"
     return Tests.chi_square(joint, item_df, largest(effect), item_notes), by_class
 
 
