@@ -82,11 +82,10 @@ difficulty_pairs(linked, "After linking", anchors, named=["item01"])
 # But his test treats the link as exact, when it is an estimate from four items. The **improved
 # Wald test** of Langer (2008) does the linking inside the model, and comes in two forms.
 #
-# | | how the groups get one scale | what it takes on trust |
-# | --- | --- | --- |
-# | **Lord** | two fits, then a link through the anchors | the anchors, and that the link has no error |
-# | **Wald-2** | two stages: estimate $\mu_F$ and $\sigma_F$ with *all* items equal; then fix them and free every item | that DIF does not disturb the first stage |
-# | **Wald-1** | one fit: anchors equal, **studied items** (the rest) free, $\mu_F$ and $\sigma_F$ estimated with them | the anchors |
+# - **Wald-2** has two stages. It estimates $\mu_F$ and $\sigma_F$ with *all* items held equal. Then
+#   it fixes those two and frees every item. It trusts that DIF has not disturbed the first stage.
+# - **Wald-1** has one. It holds the anchors equal, frees the other, **studied**, items, and
+#   estimates $\mu_F$ and $\sigma_F$ along with them. It trusts only the anchors.
 #
 # ## 3. The Wald statistic by hand
 #
@@ -190,7 +189,7 @@ result.plot_curves()
 # Wald-2 is tempting, because it needs no anchors. The explorer gives all three methods the same
 # tests of 12 items, four of which are harder for the focal group.
 #
-# **Predict** from the table in section 2. Which method suffers when the DIF is large? Which when
+# **Predict** from section 2. Which method suffers when the DIF is large? Which when
 # the link rests on two anchors and a small group?
 
 # %%
@@ -359,9 +358,9 @@ check("4.3", tilted)
 #
 # But the more information is missing, the more slowly EM converges. **Supplemented EM** turns that
 # round. It nudges each parameter in turn, runs one EM cycle, and records how much of the nudge
-# remains, as a row of a matrix $R$. Then observed information = $(I - R)$ × complete information.
-# This was Langer's second improvement on Lord. `difkit` computes the bend exactly by default, so
-# we can check.
+# remains, as a row of a matrix $R$. Then observed information = $(I - R)$ times complete
+# information. This was Langer's second improvement on Lord. `difkit` computes the bend exactly by
+# default, so we can check.
 
 # %%
 estimators = ["observed", "sem", "cross_product"]

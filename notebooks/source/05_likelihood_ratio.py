@@ -10,8 +10,8 @@
 #
 # - compute a likelihood-ratio test from two fits,
 # - see the likelihood-ratio, Wald and Lagrange multiplier tests as three views of one hill,
-# - make all three fail together, and
-# - choose a rule for flagging when there are many tests, and apply it by hand.
+# - choose a rule for flagging when there are many tests, and apply it by hand, and
+# - make all three tests fail together.
 #
 # **You need** the log-likelihood ([lesson 02](02_irt.ipynb)) and Wald-1
 # ([lesson 04](04_improved_wald.ipynb)). **Time:** 45 minutes.
@@ -85,8 +85,8 @@ print("Library: G2 = {statistic:.2f}, p = {p:.4f}".format(**ratio.table.loc["his
 # | test | stands at | and asks | needs |
 # | --- | --- | --- | --- |
 # | **likelihood ratio** | both points | how far did I climb? | both fits |
-# | **Wald** | the top | how far away is zero, given how sharply the top bends? | the free fit |
-# | **Lagrange multiplier** | no DIF | how steep is it here, and how fast is it levelling off? | the equal fit |
+# | **Wald** | the top | how far is zero, and how sharp is the top? | the free fit |
+# | **Lagrange multiplier** | no DIF | how steep and how bent is it here? | the equal fit |
 #
 # The steepness is also called the *score*, so the third is often called the **score test**. Its
 # statistic is the rise squared, over the bend. Three heights close to zero give both.
@@ -156,11 +156,11 @@ dk.explore.three_tests()
 #
 # Sort the $m$ p-values from the smallest, and call an item's place in the list $k$.
 #
-# | rule | level for place $k$ | flags | keeps at 5% or less |
+# | rule | level for place $k$ | flags | keeps within 5% |
 # | --- | --- | --- | --- |
 # | **Bonferroni** | $.05 / m$ | all below the level | familywise error |
-# | **Holm** | $.05 / (m + 1 - k)$ | all before the *first* that fails | familywise error |
-# | **Benjamini-Hochberg** | $.05\,k / m$ | all up to the *last* that passes | false discovery rate |
+# | **Holm** | $.05 / (m + 1 - k)$ | all before the *first* to fail | familywise error |
+# | **Benjamini-Hochberg** | $.05\,k / m$ | all up to the *last* to pass | false discovery rate |
 
 # %%
 from difkit.charts.testing import p_ladder
@@ -195,8 +195,8 @@ for rule in ["none", "bonferroni", "holm", "bh"]:
 dk.explore.many_tests()
 
 # %% [markdown]
-# Unadjusted, 58% of the studies hold a false flag, and 26% of the flags are false. Every rule
-# mends that, and every rule has a price: power falls from 91% to about half.
+# Unadjusted, 58% of the studies hold a false flag, and 26% of the flags are false. Each
+# adjustment mends that, at a price: power falls from 91% to about half.
 #
 # **Move.** Press **No DIF**, **Much DIF** and **Long test**. Each time, find the bars that break
 # the 5% line, and ask whether that rule ever promised otherwise.

@@ -68,8 +68,8 @@ for trusted in [["deriv"], ["quad"], first_three]:
     print(f"By hand {-gap[trusted].mean():5.2f}, library {fitted:5.2f}: {', '.join(trusted)}")
 
 # %% [markdown]
-# With one anchor the two agree exactly. With several they are close, as the fit gives more weight
-# to the anchors that it measures better.
+# With one anchor the two agree exactly. With several they differ a little, because the fit does not
+# weight them all equally.
 #
 # Now you can see what went wrong. `quad` is the furthest outlier of all. An anchor with DIF is
 # called **contaminated**, and it does not keep its fault to itself. Its DIF, divided by the number
@@ -126,8 +126,8 @@ contamination_quartiles(published)
 # focal group, and only one or two groups had DIF, so more groups dilute the count. A large sample
 # is no defence either. It shrinks the standard errors and leaves the anchors' bias as it was.
 #
-# `difkit` stores its own rerun of her design. She multiplied slopes by 1.702, a common convention,
-# and the rerun tries it both with and without that factor.
+# `difkit` stores its own rerun of her design. Her model multiplies slopes by 1.702, a common
+# convention, and the rerun tries it both with and without that factor.
 
 # %%
 rerun = dk.reproduced("carroll_quartiles")
@@ -363,7 +363,8 @@ check("6.3", n_flagged)
 #
 # - The data give each item's DIF only up to a constant. The anchors choose the constant.
 # - A contaminated anchor biases the impact and every other item, and more people do not help.
-# - Selection trusts the largest set of items that agree. It works well when DIF is in a minority.
+# - Selection trusts the largest set of items that agree. It works well when DIF is in a clear
+#   minority.
 # - No method can tell DIF in most items from impact. That takes knowledge of the items.
 # - Report your anchors, how you chose them, and what changes with others.
 #

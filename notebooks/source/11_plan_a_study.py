@@ -195,8 +195,9 @@ rows.set_index(["outcome", "method"]).sort_index()[["estimate", "low", "high", "
 
 # %% [markdown]
 # Mantel-Haenszel and Wald-1 both keep their level, and their power is alike, with overlapping
-# intervals. The t-test gets things backwards. The men's higher trait cancels the three harder
-# items, so it flags the clean items far more often than those with DIF.
+# intervals. So Mantel-Haenszel will do for the staff. The t-test gets things backwards. The men's
+# higher trait cancels the three harder items, so it flags the clean items far more often than those
+# with DIF.
 #
 # All methods saw the same data sets, which makes their differences more precise. No replication
 # failed. When some do, report how many: they are seldom a random few, and `comparison.failures`
