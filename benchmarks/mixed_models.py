@@ -88,6 +88,9 @@ def one_replication(world, options, engine, seed):
     if result.fit.failure:
         return {"failed": [1]}
     shift = np.linspace(-1.5, 1.5, ITEMS) - design.truth(seed).difficulty[..., 0]
+    # A property's average effect is common to all items, so it is no DIF.
+    plain = many_countries(n_items=ITEMS, **world | {"wordy_sd": 0}).truth(seed)
+    shift += (design.truth(seed).difficulty - plain.difficulty).mean(axis=1)
     true_sd = np.broadcast_to(world["dif_sd"], ITEMS)
     if world["countries"] == 2:  # against a reference group whose difficulties moved too
         shift, true_sd = shift[1:] - shift[0], true_sd * np.sqrt(2)

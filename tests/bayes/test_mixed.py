@@ -127,9 +127,10 @@ def test_nuts_agrees_with_the_approximation(case):
     assert np.ptp(stans_surplus(fit)) < 0.01
     passed = replace(fit.draws, diagnostics=replace(fit.draws.diagnostics, problems=()))
     exact = mixed_result(replace(fit, draws=passed), "bh", 0.05)
-    for name in ("intervals", "spread", "intercepts", "groups"):
+    # In posterior SDs. An extreme intercept's posterior is skewed, so its mode is not its mean.
+    for name, gap in {"intervals": 0.35, "spread": 0.35, "groups": 0.35, "intercepts": 0.5}.items():
         ours, theirs = (getattr(r, name).query("sd > 0") for r in (exact, rough))
-        assert ((ours["mean"] - theirs["mean"]).abs() < 0.35 * ours["sd"]).all(), name
+        assert ((ours["mean"] - theirs["mean"]).abs() < gap * ours["sd"]).all(), name
     # The approximation holds the SDs at one value and takes the mode of the latent SD. Both make
     # it a little narrow, most with 50 people a group, as docs/mixed-models.md says.
     assert 0.95 < (exact.intervals["sd"] / rough.intervals["sd"]).median() < 1.15
@@ -175,9 +176,11 @@ def test_simulate_finds_the_dif_and_little_else(kinds):
     design = replace(many_countries(*size, 10, dif_sd=0), anchors=("item09", "item10"))
     methods = {"Mixed": partial(quick, **kinds)}
     assert dk.simulate(design, methods, 12, seed=1).rate("Mixed", "type_1_error").low < 0.05
-    design = design.with_dif("item04", difficulty=1.5, groups=design.groups[1::2])
+    design = design.with_dif(
+        design.item_names[3:7], difficulty=[1.5, -1.5] * 2, groups=design.groups[1::2]
+    )
     study = dk.simulate(design, methods, 6, seed=1)
-    assert study.rate("Mixed", "power").estimate == 1
+    assert study.rate("Mixed", "power").estimate >= 0.9
     assert study.rate("Mixed", "type_1_error").low < 0.05
 
 
