@@ -122,6 +122,8 @@ def _code_properties(
     properties: pd.DataFrame | Mapping[str, Any] | None, data: Responses, studied: Ints
 ) -> tuple[tuple[str, ...], Floats, list[str]]:
     """Names and columns for the studied items. Numbers are standardised, and words get dummies."""
+    if not isinstance(properties, pd.DataFrame | Mapping | None):
+        raise ValueError("properties= takes a DataFrame, or {name: a value for each item}.")
     columns, notes = {"intercept": np.ones(len(studied))}, []
     for name, given in ({} if properties is None else properties).items():
         values = _by_item(given, name, data).iloc[studied]

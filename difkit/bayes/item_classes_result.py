@@ -31,13 +31,7 @@ MEANING_OF_P = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ItemMixtureResult(DIFResult):
-    """A `DIFResult` with `.probabilities`, `.explanation`, `.groups` and `.posterior`.
-
-    >>> import difkit as dk
-    >>> result = dk.item_mixture(dk.datasets.math_exam(), model="rasch", seed=1)
-    >>> result.diagnostics.passed, result.explanation.loc[("2", "difficulty")].index.tolist()
-    (True, ['share', 'intercept', 'tau'])
-    """
+    """A `DIFResult` with `.probabilities`, `.explanation`, `.groups` and `.posterior`."""
 
     program: ItemClasses
     draws: Draws

@@ -72,6 +72,6 @@ def class_mix(data: Any) -> alt.LayerChart:
         x2="end:Q",
         color=alt.Color("class:N", title=None, scale=scale(["class 1", "class 2"])),
     )
-    words = rows.mark_text(align="left", dy=-26).encode(x=alt.value(0), text="label:N")
+    words = rows.mark_text(align="left", dx=4, dy=-25).encode(x=alt.value(0), text="label:N")
     title = alt.TitleParams("Who is in each group", subtitle="The test sees only the groups")
     return alt.LayerChart(layer=[bars, words], title=title, width=210, height=132)

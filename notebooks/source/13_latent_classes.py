@@ -378,7 +378,7 @@ check("13.3", probability)
 # - Classes of items give each item a probability of DIF without named anchors, if most are clean.
 # - Item properties turn a list of flags into an explanation.
 #
-# Next, [lesson 14](14_random_dif.ipynb) drops the two classes, and lets every item have a little DIF.
+# Next, [lesson 14](14_random_dif.ipynb) drops the classes, and lets every item have a little DIF.
 #
 # ## References
 #
