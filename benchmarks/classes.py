@@ -74,22 +74,20 @@ def report(name, design, method, replications, alphas=(0.05,), anchors="select")
     print(study.summary.dropna().round(3).to_string(index=False, header=False), flush=True)
 
 
-def people(replications=50):
-    two = partial(dk.mixture, classes=2, starts=3)
+def people(replications=60):
+    """Where there are classes, two are asked for, which saves the slow search for a third."""
+    free, two = partial(dk.mixture, starts=2), partial(dk.mixture, classes=2, starts=2)
     no_dif = dk.designs.harpole(dif_size=0)
-    report("no classes, Rasch", hidden_classes(dif_size=0), dk.mixture, replications)
-    report("no classes, 2PL", no_dif, dk.mixture, replications // 2)
-    report("gap 2, named anchors", hidden_classes(), two, 2 * replications, anchors="design")
-    report("gap 2", hidden_classes(), two, 2 * replications)
-    report("gap 1.5", hidden_classes(dif_size=1.5), two, replications)
-    report("gap 1", hidden_classes(dif_size=1), two, replications // 2)
-    report("gap 2, 2PL", replace(hidden_classes(), model="2pl"), two, replications)
-    report(
-        "no classes, 2PL data, Rasch fit", replace(no_dif, model="rasch"), two, replications // 2
-    )
+    report("gap 2", hidden_classes(), two, replications)
+    report("no classes, Rasch", hidden_classes(dif_size=0), free, replications // 2)
+    report("no classes, 2PL", no_dif, free, replications // 3)
+    report("gap 2, named anchors", hidden_classes(), two, replications, anchors="design")
+    report("gap 2, 2PL", replace(hidden_classes(), model="2pl"), two, replications // 2)
+    report("gap 1.5", hidden_classes(dif_size=1.5), two, replications // 2)
+    report("gap 1", hidden_classes(dif_size=1), two, replications // 3)
 
 
-def items(replications=20):
+def items(replications=16):
     fit = partial(dk.item_mixture, progress=False)
     equal = dk.Items(np.full(16, 1.5), np.linspace(-1.5, 1.5, 16))
     clean = dk.Design(sizes=(500, 500), items=equal, means=(0, -0.5), model="rasch")

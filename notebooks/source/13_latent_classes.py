@@ -50,8 +50,8 @@ dk.charts.column_dots(rates, "Pass rates by the unrecorded curriculum", "Share r
 # missed it because boys and girls hold the same mix of the two curricula.
 #
 # A group that is recorded, such as gender, is a **manifest group**. One that is not is a **latent
-# class**. Often the manifest group is only a stand-in: nobody thinks that gender itself makes an
-# item hard, but some experience that is commoner in one gender may.
+# class**. Often the manifest group is only a stand-in: gender itself hardly makes an item
+# difficult, but some experience that is commoner in one gender may.
 #
 # ## 2. When groups and classes part
 #
@@ -110,8 +110,8 @@ result.fits.round()
 # \text{BIC} = -2\,\text{loglik} + \ln(\text{people}) \times \text{parameters}.$$
 #
 # BIC is lowest at 2 classes, which is the truth. It charges 6.9 a parameter here, and AIC only 2,
-# so AIC often buys a class that is not there. `difkit` goes by BIC. The column `smallest` gives the
-# size of the smallest class.
+# so AIC comes close to buying a third class that is not there. `difkit` goes by BIC. The column
+# `smallest` gives the size of the smallest class.
 #
 # A mixture's likelihood has several peaks, and a climb ends on whichever is nearest. So each model
 # was fitted from 10 random `starts`, and `at_best` counts those that reached the highest peak
@@ -121,8 +121,9 @@ result.fits.round()
 result.plot_profiles()
 
 # %% [markdown]
-# This is the first figure again, now in difficulties, and drawn *without* the curriculum. The
-# classes hold 60% and 40% of the pupils, as the curricula do, and part on the same six items.
+# This is the first figure in a mirror, since a difficult item has a low pass rate. But it was drawn
+# *without* the curriculum. The classes hold 60% and 40% of the pupils, as the curricula do, and
+# part on the same six items.
 #
 # Swapping the two classes' names would fit just as well, which is called **label switching**.
 # `difkit` therefore always calls the largest class 1, and makes it the reference. Classes need
@@ -171,7 +172,7 @@ explained = dk.mixture(by_district, model="rasch", classes=2, covariates="group"
 explained.class_effects[["log_odds", "se"]].round(1)
 
 # %% [markdown]
-# In the focal district the log odds of class 2 are about 2 higher. The truth is 2.2, an odds ratio
+# In the focal district the log odds of class 2 are 2.3 higher. The truth is 2.2, an odds ratio
 # of 9. You now know where to ask what was taught.
 #
 # ## 4. Break it: classes from nothing
@@ -274,9 +275,9 @@ why.explanation.round(1)
 
 # %% [markdown]
 # Each row has a posterior mean and a 95% interval. The `intercept` is the gap of a *do* item with
-# DIF: about -0.5, so it is easier for men to agree to. For a *want* item add about 0.6, which
-# leaves little. With only 73 men, few single items are certain, but the items together show a
-# pattern, and a pattern is what an item writer can act on.
+# DIF: about -0.4, so it is easier for men to agree to. For a *want* item add about 0.6, which takes
+# that advantage away. With only 73 men the `share` of items with DIF is vague, and few single items
+# are certain. But together they show a pattern, and a pattern is what an item writer can act on.
 #
 # ### Does the audit settle it?
 #

@@ -21,6 +21,7 @@ def test_the_audit_and_the_classes(quoted):
 
     result = dk.mixture(data, model="rasch")
     assert quoted("BIC is lowest at {} classes") == [result.n_classes]
+    assert 0 < result.fits["AIC"][3] - result.fits["AIC"][2] < 10
     assert quoted("It charges {} a") == approx([np.log(1000)], abs=0.05)
     assert quoted("fitted from {} random") == [result.fits["at_best"][2]]
     shares = 100 * result.classes["share"].to_numpy()
@@ -36,7 +37,7 @@ def test_the_audit_and_the_classes(quoted):
 def test_the_covariate(quoted):
     data = hidden_classes(overlap=0.75).sample(seed=2)
     result = dk.mixture(data, model="rasch", classes=2, covariates="group", starts=3)
-    assert quoted("are about {} higher") == [round(result.class_effects["log_odds"].iloc[1])]
+    assert quoted("are {} higher") == [round(result.class_effects["log_odds"].iloc[1], 1)]
     (a, b), (c, d) = hidden_classes(overlap=0.75).people
     said = quoted("The truth is {}, an odds ratio of {}.")
     assert said == approx([np.log(a * d / (b * c)), a * d / (b * c)], abs=0.05)

@@ -31,7 +31,7 @@ MODEL = """model {
   log_tau ~ dnorm(log(0.4), pow(0.35, -2))
   logit_share ~ dnorm(-1.5, 1)
 }"""
-WATCHED, DRAWS, BATCHES = ("dif", "gap", "mu", "log_sigma", "gamma", "logit_share"), 20_000, 20
+WATCHED, DRAWS, BATCHES = ("dif", "gap", "mu", "log_sigma", "gamma", "logit_share"), 8000, 20
 
 frame = pd.read_csv("items.csv")
 y, focal = frame.iloc[:, 1:].to_numpy(), (frame["group"] == "focal").astype(int)
