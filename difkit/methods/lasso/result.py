@@ -61,8 +61,8 @@ def lasso(
     The other arguments are those of `mimic`.
 
     >>> import difkit as dk
-    >>> data = dk.designs.many_covariates(by="language == 'second'", dif_size=1.2).sample(seed=1)
-    >>> dk.lasso(data, model="rasch", covariates=["group", "language"]).selected
+    >>> data = dk.designs.many_covariates(by="language == 'second'", dif_size=1).sample(seed=1)
+    >>> dk.lasso(data, model="rasch", covariates=["group", "language", "school"]).selected
     ['item01', 'item02', 'item03', 'item04']
     """
     check_decision_rule(adjust, alpha)
