@@ -10,7 +10,7 @@ from difkit.charts.style import BLUE, GREY, RED, SHAPES, finish, heading, scale
 
 MAP_REACH = 1.0  # logits; the same in every map, so that two maps can be compared
 DIRECTIONS = ["harder", "easier"]
-SCATTER_REACH, LARGEST_ERROR = 2.0, 0.5
+SCATTER_REACH, LARGEST_ERROR = 1.5, 0.5
 
 
 def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
@@ -24,8 +24,8 @@ def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
     rows["size"] = rows["dif"].abs()
     rows["direction"] = [DIRECTIONS[dif > 0] for dif in rows["dif"].tolist()]
     legend = alt.Legend(title="The item is", orient="right", symbolSize=150)
-    sizes = alt.Legend(title="by (logits)", orient="right", values=[0.1, 0.25, 0.5, MAP_REACH])
-    sizes.symbolType, sizes.symbolFillColor = "triangle-up", GREY
+    sizes = alt.Legend(title="by (logits)", orient="right", values=[0.1, 0.5, MAP_REACH])
+    sizes.symbolType, sizes.symbolFillColor, sizes.symbolStrokeWidth = "triangle-up", GREY, 0
     shapes = scale(DIRECTIONS, ["triangle-down", "triangle-up"])
     chart = (
         alt.Chart(rows, title=heading(title), width=alt.Step(28), height=alt.Step(24))

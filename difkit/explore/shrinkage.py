@@ -27,7 +27,7 @@ def random_dif() -> Explorer:
     cells = alt.NamedData("cells")
     return Explorer(
         controls={
-            "dif_sd": slider("True SD of the DIF", 0.3, 0.0, 0.7, 0.05),
+            "dif_sd": slider("True SD of the DIF", 0.3, 0.0, 0.5, 0.05),
             "people": slider("People in each country", 150, 50, 1000, 50),
             "countries": slider("Countries", 16, 6, 20, 1),
             "mistranslation": slider("One mistranslation (logits)", 0.0, 0.0, 1.5, 0.1),

@@ -1,6 +1,6 @@
 """Each number and claim in the lesson's prose, against what the learner will see.
 
-Where the lesson samples, these use the Laplace engine, which tests/bayes/test_mixed.py holds to NUTS.
+Where the lesson samples, these use the Laplace engine. tests/bayes/test_mixed.py compares the two.
 """
 
 from functools import partial
