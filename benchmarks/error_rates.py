@@ -69,15 +69,6 @@ def published():
     selected = partial(dk.wald, anchors=None)
     designs = {f"Harpole 500:500, SD {sd}": dk.designs.harpole(focal_sd=sd) for sd in (0.5, 1, 1.5)}
     table(designs, {"true anchors": dk.wald, "dk.wald(data)": partial(selected, model=None)}, 400)
-    designs = {
-        f"Carroll, {groups} groups, {dif_items} + 5 DIF items": dk.designs.carroll(
-            groups, dif_items, 5
-        )
-        for groups in (3, 6)
-        for dif_items in (1, 2, 6)
-    }
-    clean_half = partial(dk.wald, anchors=dk.designs.carroll().anchors[5:])
-    table(designs, {"true anchors": clean_half, "dk.wald(data)": partial(selected, model=None)}, 12)
 
 
 def model():

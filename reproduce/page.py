@@ -161,8 +161,12 @@ def carroll_covariances() -> pd.DataFrame:
     return beside({m: column(rows, by, method=m) for m in rows["method"].unique()})
 
 
-def _follow_up(name: str, label: str) -> pd.DataFrame:
-    sources = {label: reproduced(name), "as published": reproduced("carroll_rates")}
+@table
+def both_directions() -> pd.DataFrame:
+    sources = {
+        "both ways": reproduced("both_directions"),
+        "as published": reproduced("carroll_rates"),
+    }
     return beside(
         {
             f"{kind}, {source}": column(
@@ -176,12 +180,19 @@ def _follow_up(name: str, label: str) -> pd.DataFrame:
 
 @table
 def selected_anchors() -> pd.DataFrame:
-    return _follow_up("selected_anchors", "selected")
-
-
-@table
-def both_directions() -> pd.DataFrame:
-    return _follow_up("both_directions", "both ways")
+    ours, by = reproduced("selected_anchors"), ["groups", "bad_anchors"]
+    sources = {
+        "defaults": (ours, "Wald, defaults"),
+        "3PL named": (ours, "Wald"),
+        "her anchors": (reproduced("carroll_rates"), "Wald"),
+    }
+    return beside(
+        {
+            f"{kind}, {name}": column(rows, by, method=method, metric=1.702, outcome=outcome)
+            for kind, outcome in (("Type I", "type_1_error"), ("power", "power"))
+            for name, (rows, method) in sources.items()
+        }
+    )
 
 
 @table

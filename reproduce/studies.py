@@ -65,6 +65,7 @@ def twelve_groups(bad_anchors: int) -> dk.Design:
 
 
 WALD = {"Wald": dk.wald}
+DEFAULTS = {"Wald, defaults": partial(dk.wald, model=None)}
 CARROLL_METHODS: dict[str, Method] = {
     "Wald": variants.wald,
     "Wald, groups independent": partial(variants.wald_with, se="observed", between_groups=False),
@@ -99,7 +100,7 @@ EXPERIMENTS = {
     ),
     "carroll_three": AS_PUBLISHED(CARROLL_METHODS | CROSS_PRODUCT, groups=[3]),
     "carroll_six": AS_PUBLISHED(CARROLL_METHODS, groups=[6]),
-    "selected_anchors": _carroll(WALD, anchors="select"),
+    "selected_anchors": _carroll(WALD | DEFAULTS, anchors="select"),
     "both_directions": _carroll(WALD, both_directions=True),
     "twelve_groups": Experiment(
         [twelve_groups(bad) for bad in (0, 2, 5)], [1220, 1222, 1225], WALD

@@ -15,6 +15,7 @@ from difkit.irt.groups import group_model
 from difkit.irt.layout import GUESSING
 from difkit.irt.model import FIXED
 from difkit.methods.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
+from difkit.methods.pooled_guessing import pool_guessing
 from difkit.responses import Responses
 
 SMALL_FLOOR = 0.2  # as a share of the chance level
@@ -64,7 +65,10 @@ def calibrate_groups(
     """`calibrate`, for a method that needs groups to compare."""
     if isinstance(data, Responses):
         data.require_groups()
-    return calibrate(data, model, options, priors)
+    calibration = calibrate(data, model, options, priors)
+    if model is None and "guessing" not in (priors or {}):
+        pool_guessing(calibration)
+    return calibration
 
 
 def _gain_from_floor(plain: Calibration, guessing: Calibration, floor: float) -> float:

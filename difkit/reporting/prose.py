@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from difkit.methods.calibration import GUESSING_SD
+from difkit.methods.pooled_guessing import POOLED
 from difkit.reporting.analysis import Analysis
 from difkit.results.adjustment import ADJUSTMENTS
 from difkit.words import counted, listed
@@ -158,6 +159,7 @@ def _model_sentences(analysis: Analysis) -> list[str]:
             f"The logit of each guessing parameter had a normal prior with mean {mean:.2f} "
             f"(a probability of {expit(mean):.2f}) and standard deviation {sd:g}."
         )
+        sentences += [POOLED] if POOLED in calibration.notes else []
     if analysis.model_from_data:
         sentences.append(
             "The choice between two and three parameters for binary items was made from the data, "

@@ -81,3 +81,16 @@ def test_selected_anchors_do_as_well_as_the_true_ones():
     study = dk.simulate(dk.designs.harpole(), methods, 100, seed=1)
     assert study.rate("selected", "type_1_error").estimate <= 0.06
     assert study.rate("selected", "power").estimate > study.rate("true", "power").estimate - 0.05
+
+
+def test_a_prior_that_is_off_centre_does_not_pass_for_dif_in_guessing():
+    """Able groups stay at the prior's centre of .25, while the others find the true .08."""
+    items = dk.Items(np.full(12, 2.5), np.linspace(-0.7, 1, 12), 0.08)
+    design = dk.Design(sizes=(4000,) * 4, means=(0, 1.2, 1.2, 1.2), items=items)
+    samples, anchors = [design.sample(seed) for seed in range(4)], design.item_names[2::3]
+
+    def mean_statistic(model):
+        tests = [dk.wald(data, anchors, model).by_comparison["guessing"] for data in samples]
+        return np.nanmean([test.statistic for test in tests])
+
+    assert mean_statistic(None) < 1 < mean_statistic("3pl")  # 1 is a true null's mean
