@@ -53,7 +53,7 @@ def tree_rows(
             below = [child["x"] for child in nodes.values() if child["parent"] == number]
             p = "p < 0.001" if node["p"] < 0.001 else f"p = {node['p']:.3f}"
             node |= {"x": sum(below) / 2, "y": node["depth"] / deepest}
-            node |= {"name": node["covariate"], "detail": p}
+            node |= {"name": node["covariate"], "detail": f"node {number}, {p}"}
     edges = [
         {"from": above["x"], "x": node["x"], "y": above["y"], "to": node["y"]}
         | {"side": node["side"], "label": shorten(node["side"], 28, placeholder=" …")}

@@ -60,7 +60,7 @@ EXERCISES = {
     "12.2": Exercise(
         answer=_confirmed,
         why="These differ between the branches even when each item has a slope of its own.",
-        hint='Give names. The raw p-values are dk.wald(tree.split_data(5), model="2pl").table["p"].',
+        hint='Give names. Raw p-values are in dk.wald(tree.split_data(5), model="2pl").table["p"].',
         mistakes={
             'Those are the Rasch model\'s six again. Pass model="2pl".': lambda: _confirmed(
                 "rasch"

@@ -21,7 +21,7 @@ def chosen_covariates(data: Responses, names: str | Iterable[str] | None) -> pd.
             f"Expected Responses, but got {type(data).__name__}. "
             "Read the table first: data = dk.read(table, covariates=['age', ...])."
         )
-    known = {} if data.covariates is None else dict(data.covariates.items())
+    known = {} if data.covariates is None else {str(k): v for k, v in data.covariates.items()}
     if data.focal_groups and data.group_name not in known:
         groups = pd.Categorical.from_codes(data.membership, pd.Index(data.groups))
         known = {data.group_name: pd.Series(groups), **known}

@@ -38,9 +38,9 @@ dk.charts.column_dots(rates, "Who recognises the chief executive?", "Share right
 
 # %% [markdown]
 # Among daily readers, 51% of the men know the face and 14% of the women. Among men, the share
-# climbs with reading, from 15% of those who never read. Some of this is impact, and some may be
-# DIF. But between which groups? Men and women? Readers and others, cut where? Male readers and
-# everyone else?
+# rises unevenly with reading, from 15% of those who never read. Some of this is impact, and some
+# may be DIF. But between which groups? Men and women? Readers and others, cut where? Male readers
+# and everyone else?
 #
 # You could try them all, and something would be significant by chance. You could cut each covariate
 # at its median, and blur any DIF that begins elsewhere. What you need is a search that keeps count
@@ -161,11 +161,14 @@ tree.plot()
 # %%
 for node, split in tree.splits.iterrows():
     print(f"Node {node}, {split['covariate']}: {len(split['items'])} items differ")
-pd.Series(quiz.labels)[tree.splits.loc[5, "items"]].to_frame("Differ among men, by reading")
+
+gap = tree.effects["signed_difference"].unstack()["gender = male and spon > 2-3/week"]
+pd.DataFrame({"topic": quiz.labels, "gap": gap.round(2)}).loc[tree.splits.loc[5, "items"]]
 
 # %% [markdown]
-# Gender moves 19 items, and reading only a few more. Among men, the keen readers do better on faces
-# and business news, and worse on two items of school science. That suggests a cause: the quiz mixes
+# Gender moves 19 items, and reading only a few. The table is for node 5, the men: `gap` is the keen
+# readers' chance of a right answer, minus that of equally able others. They do better on faces and
+# business news, and worse on two items of school science. That suggests a cause: the quiz mixes
 # what you learn from the news with what you learned at school.
 #
 # ## 4. Break it: unequal slopes
@@ -235,8 +238,8 @@ for estimate in (0.6, 0.4, 0.2):
 #
 # $$\text{BIC} = -2 \log L + \ln(\text{people}) \times \text{parameters}.$$
 #
-# **Predict.** In the explorer four items are harder for second-language speakers. Is there a penalty
-# that lets in those four and no other?
+# **Predict.** In the explorer four items are harder for second-language speakers. Is there a
+# penalty that lets in those four and no other?
 
 # %%
 dk.explore.lasso_path()
@@ -254,7 +257,8 @@ dk.explore.lasso_path()
 #
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
-# 1. At step 8, just after BIC's choice. By the end 18 items are in: a small penalty selects nothing.
+# 1. At step 8, just after BIC's choice. By the end 18 items are in: a small penalty sifts nothing
+#    out.
 # 2. No item at all, although the DIF is half a logit. BIC is strict, and an item must pay for an
 #    effect of every covariate even if only one matters. With 3,000 people it finds all four.
 #    **An empty selection does not show that a test is fair.**
@@ -266,8 +270,9 @@ dk.explore.lasso_path()
 #
 # ### Select, then refit
 #
-# The penalty that removes the noise also shrinks the real effects. So `dk.lasso` refits the selected
-# items without it, with all others as anchors. Here is item 1 of the explorer's opening data.
+# The penalty that removes the noise also shrinks the real effects. So `dk.lasso` refits the
+# selected items without it, with all others as anchors. Here is item 1 of the explorer's opening
+# data.
 
 # %%
 few = ["group", "language", "school"]
@@ -363,9 +368,9 @@ print(confirmed)
 check("12.2", confirmed)
 
 # %% [markdown] tags=["solution"]
-# Only the three business items remain, and none survives the adjustment for many tests. Part of that
-# is lost power, since the test now spends a degree of freedom on the slope. Still, report the split
-# by reading with caution. The split by gender is another matter: run node 1, and it stands.
+# Only the three business items remain, and none survives the adjustment for many tests. Part of
+# that is lost power, since the test now spends a degree of freedom on the slope. Still, report the
+# split by reading with caution. The split by gender is another matter: run node 1, and it stands.
 
 # %% [markdown]
 # ### Exercise 12.3: a milder criterion (4 minutes)

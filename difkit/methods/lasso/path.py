@@ -69,7 +69,7 @@ class Climber:
             here = self.here
             top = self.penalty.top(here.free, here.gradient, self.information, strength)
             step = top - here.free
-            rise = step @ here.gradient - step @ self.information @ step / 2
+            rise = float(step @ here.gradient - step @ self.information @ step / 2)
             if rise - strength * (self.penalty(top) - self.penalty(here.free)) < TOLERANCE:
                 sizes = self.penalty.sizes(top)
                 df = self.degrees_of_freedom(sizes, strength)

@@ -27,7 +27,9 @@ class Covariate:
     @classmethod
     def of(cls, name: str, column: pd.Series) -> Self:
         if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
-            return cls(name, "ordered", column.cat.categories, column.cat.codes.to_numpy(int))
+            return cls(
+                name, "ordered", column.cat.categories, np.asarray(column.cat.codes, np.intp)
+            )
         is_number = column.dtype.kind in "iuf"
         codes, levels = pd.factorize(column if is_number else column.astype(str), sort=True)
         if not is_number and len(levels) > MOST_LEVELS:
