@@ -23,7 +23,7 @@ PRIORS = {  # each is normal: its centre and its SD
     "log_tau": (np.log(0.4), 0.35),  # a DIF class as narrow as the spike would mean nothing
     "logit_share": (-1.5, 1.0),  # most items are clean, or nothing could tell DIF from impact
 }
-STEP_SDS = {"gamma": 0.35, "logit_share": 0.7}  # about what data leave of their priors' SDs
+STEP_SDS = {"gamma": 0.22, "logit_share": 0.7}  # narrower than their priors, or steps diverge
 GAP_STEP = 2.5  # in spikes: the sampler's steps must suit the narrow class and the wide one alike
 
 

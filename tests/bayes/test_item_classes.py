@@ -25,8 +25,8 @@ def test_the_posterior_is_that_of_jags_with_sampled_classes():
     from arviz_stats.base import array_stats
 
     peer = pd.read_csv(PEERS / "jags.csv", index_col="name")
-    values = dk.item_mixture(dk.read(PEERS / "items.csv", "group", "reference"), model="rasch")
-    values = values.draws.values
+    data = dk.read(PEERS / "items.csv", "group", "reference")
+    values = dk.item_mixture(data, model="rasch", draws=3000, retries=0).draws.values
     names = dict.fromkeys(name.split("[")[0] for name in peer.index)
     draws = np.concatenate([values[n].reshape(*values[n].shape[:2], -1) for n in names], axis=2)
     error = np.hypot(peer["error"], array_stats.mcse(draws.transpose(2, 0, 1), method="mean"))
