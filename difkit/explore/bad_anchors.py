@@ -39,7 +39,7 @@ def contamination() -> Explorer:
     """
     return Explorer(
         controls={
-            "bad_anchors": slider("Bad anchors, of 4 named", 0, 0, 4, 1),
+            "bad_anchors": slider("Bad anchors, of 4", 0, 0, 4, 1),
             "dif_items": slider("Other items with DIF", 2, 1, 7, 1),
             "direction": choice("Direction of the DIF", "one way", ["one way", "both ways"]),
         },
