@@ -16,7 +16,7 @@ def em_progress(cycles: int) -> alt.TopLevelMixin:
     """
     nodes = (
         alt.Chart(alt.NamedData("nodes"))
-        .mark_circle(color=GREY, opacity=0.6, clip=True)
+        .mark_circle(color=GREY, opacity=0.6)
         .encode(
             x="theta:Q",
             y="height:Q",

@@ -22,16 +22,17 @@ def curve_rows(curves: Mapping[str, Floats]) -> list[dict[str, Any]]:
 
 
 def named_curves(data: Any, title: str, y: str, top: float = 1.0) -> alt.Chart:
-    """Curves over the trait, from columns curve, order, theta and height.
+    """Curves over the trait, from columns curve, order, theta and height (at most `top`).
 
-    >>> named_curves(alt.NamedData("curves"), "The item", "Chance of a 1").mark.type
+    >>> named_curves(alt.NamedData("curves"), "The item", "Chance of a 1").mark
     'line'
     """
     in_order = alt.EncodingSortField("order", op="min")
-    legend = alt.Legend(title=None, symbolSize=500, clipHeight=14, offset=4, columnPadding=6)
+    # Nothing is clipped: two explorers on a page give their SVG clip paths the same names.
+    legend = alt.Legend(title=None, symbolSize=500, offset=0, columnPadding=6)
     return (
         alt.Chart(data, title=title, width=260, height=170)
-        .mark_line(clip=True)
+        .mark_line()
         .encode(
             x=alt.X("theta:Q", title="Latent trait").scale(domain=[-4, 4]),
             y=alt.Y("height:Q", title=y).scale(domain=[0, top]).axis(tickCount=5),

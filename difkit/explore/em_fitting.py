@@ -61,6 +61,7 @@ def _compute(cycle: int, start: float, n_items: int, seed: int) -> Iterator[Fram
     nodes = [
         {"theta": theta, "height": right / people, "people": people}
         for theta, right, people in zip(now.theta, now.right[0], now.answered[0], strict=True)
+        if abs(theta) <= THETA.max()
     ]
     climb = [{"cycle": k, "short": top - step.loglik} for k, step in enumerate(steps[: cycle + 1])]
     status = (

@@ -134,7 +134,7 @@ def likelihood(a, b, nodes):
 # stands, so we average over all of them, each weighted by the share $w_q$ of people there. That is
 # the **marginal likelihood**, and the unknown $\theta$ has gone from it:
 #
-# $$L = \prod_i \sum_q w_q \prod_j P_j(\theta_q)^{Y_{ij}} \big(1 - P_j(\theta_q)\big)^{1 - Y_{ij}}.$$
+# $$L = \prod_i \sum_q w_q \prod_j P_j(\theta_q)^{Y_{ij}} [1 - P_j(\theta_q)]^{1 - Y_{ij}}.$$
 
 # %%
 weights = np.exp(-(nodes**2) / 2)

@@ -128,9 +128,9 @@ left, right = (
 
 # %% [markdown]
 # The White group is the level line at zero. On `energy` every other line stays below it: uniform
-# DIF. On `interest` the Black and Mexican American lines cross it. There the symptom is reported
-# more by those who are mildly depressed, and less by those who are very ill: non-uniform DIF. Few
-# people are that ill, which is why the averages were positive.
+# DIF. On `interest` they cross it, the Black and Mexican American lines most clearly. These groups
+# report the symptom more when they are mildly depressed, and less when they are very ill:
+# non-uniform DIF. Few people are that ill, which is why the averages were positive.
 #
 # ## 4. Does it matter?
 #
@@ -258,7 +258,7 @@ analysis = Analysis.of(data)  # what the report is made from
 print(*prose.summary(analysis), *prose.cautions(analysis), sep="\n\n")
 
 # %% [markdown]
-# Those are the report's opening lines, and you have now checked each number in them. What no
+# Those are the report's opening lines, and you have met each number in them. What no
 # program can write is the advice. Yours might read:
 #
 # > **One cut-off can stay.** Five of the nine items work differently between ethnic groups, but
@@ -311,7 +311,7 @@ form
 # | --- | --- |
 # | an ID, or other columns that are not items | `ignore="id"` |
 # | a code such as 9 for "no answer" | `missing=9` |
-# | the options that people chose, A to D | `key=["B", "D", ...]`, and `blank="wrong"` or `"missing"` |
+# | the options chosen, A to D | `key=["B", "D", ...]`, and `blank="wrong"` or `"missing"` |
 # | answers in words | `scale=["never", "sometimes", "often"]` |
 # | items that are worded the other way round | `reverse=["q3"]` |
 # | survey weights, or pupils within schools | `weights="w"`, `cluster="school"` |

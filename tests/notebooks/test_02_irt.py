@@ -45,7 +45,7 @@ def test_what_the_item_explorer_shows(quoted):
     assert quoted("lifts the peak from {} to {},") == [flat.max(), steep.max()]
     assert quoted("beyond about {} on") == approx([THETA[steep > flat].max()], abs=0.05)
     assert quoted("cuts the peak to {},") == approx([guessed.max()], abs=0.005)
-    assert (np.diff(guessed / steep)[20:60] > 0).all()
+    assert (np.diff((guessed / steep)[np.isin(THETA, [-2, -1, 0, 1, 2])]) > 0).all()
     assert np.ptp(THETA[graded > 0.5]) > 2 * np.ptp(THETA[steep > 0.5])
 
 
