@@ -72,8 +72,8 @@ dif_map(noise, "The same analysis where there is no DIF")
 #
 # $$\beta_{jg} \sim N(0, \tau^2).$$
 #
-# That makes it a **random effect**. An effect that is estimated on its own is **fixed**, and a model
-# with both kinds is **mixed**. The one new number, $\tau$ (tau), says how much DIF there is.
+# That makes it a **random effect**. An effect that is estimated on its own is **fixed**, and a
+# model with both kinds is **mixed**. The one new number, $\tau$ (tau), says how much DIF there is.
 #
 # Each estimate is the true DIF plus noise with some SD $s$. Their variances add, so the first map
 # has the variance $\tau^2 + s^2$, and the second has $s^2$. Subtract.
@@ -161,10 +161,10 @@ dk.explore.random_dif()
 #
 # | items | groups | the DIF $\beta_{jg}$ | the question that it answers |
 # | --- | --- | --- | --- |
-# | fixed | fixed | stands alone, and needs anchors | Does this item have DIF in this group? |
+# | fixed | fixed | stands alone, given anchors | Does this item have DIF in this group? |
 # | fixed | random | has an SD $\tau_j$ for each item | Which items travel badly? |
-# | random | fixed | has an SD $\tau_g$ for each focal group | How much DIF does this group meet? |
-# | random | random | has one SD $\tau$ | How comparable are such tests across such groups? |
+# | random | fixed | has an SD $\tau_g$ for each focal group | How much DIF meets this group? |
+# | random | random | has one SD $\tau$ | How well do such tests travel? |
 #
 # The first row is the uniform DIF of the earlier lessons, and the last is section 2. Fixed groups
 # are compared with a reference group, and random ones with their average.
@@ -187,13 +187,14 @@ by_item.plot_spread()
 by_item.plot_map()
 
 # %% [markdown]
-# Each row is now shrunk by its own weight. Nine rows have faded, while the three that vary keep most
-# of their size. This is the map for the translators, who might start with item 11 in country 10.
+# Each row is now shrunk by its own weight. Nine rows have faded, while the three that vary keep
+# most of their size. This is the map for the translators, who might start with item 11 in country
+# 10.
 #
 # ## 5. Explain the DIF
 #
-# A list of faulty items does not say how to write better ones. For that we need a *cause*. Give each
-# item a **property** $x_j$, such as its length or its format, and let it predict the DIF:
+# A list of faulty items does not say how to write better ones. For that we need a *cause*. Give
+# each item a **property** $x_j$, such as its length or its format, and let it predict the DIF:
 #
 # $$\beta_{jg} \sim N\big(\gamma_g (x_j - \bar x),\; \tau_g^2\big).$$
 #
@@ -201,7 +202,8 @@ by_item.plot_map()
 # property brings in group $g$, and $\tau_g$ is now the SD of what it leaves unexplained.
 #
 # Return to the questionnaire with which the course began. Its 24 items are a few of the many ways
-# to ask about verbal aggression, so they are random. Women and men are fixed. First, with no property:
+# to ask about verbal aggression, so they are random. Women and men are fixed. First, with no
+# property:
 
 # %% tags=["nbval-ignore-output"]
 aggression = dk.datasets.verbal_aggression()
@@ -209,9 +211,9 @@ plain = dk.mixed_model(aggression, items="random", groups="fixed", progress=Fals
 plain.spread.round(1)
 
 # %% [markdown]
-# The DIF between men and women has an SD of about 0.5 logits. In lesson 00 the flagged items changed
-# with the anchors, but a pattern kept returning: *doing* something against *wanting* to. Make that a
-# property, which is 1 for the *Do* items and 0 for the *Want* items.
+# The DIF between men and women has an SD of about 0.5 logits. In lesson 00 the flagged items
+# changed with the anchors, but a pattern kept returning: *doing* something against *wanting* to.
+# Make that a property, which is 1 for the *Do* items and 0 for the *Want* items.
 
 # %% tags=["nbval-ignore-output"]
 properties = {"do": ["Do" in item for item in aggression.items]}
@@ -225,9 +227,9 @@ explained.property_effects[["mean", "low", "high"]].round(1)
 # interval from 0.5 to 1.2. The SD falls to about 0.2, so this one property accounts for roughly
 # three quarters of the variance of the DIF.
 #
-# Notice that we named no anchors. The slope compares *Do* items with *Want* items, and that contrast
-# is the same whichever kind you take to be fair. It is the part of lesson 00's finding on which you
-# and your colleague could have agreed.
+# Notice that we named no anchors. The slope compares *Do* items with *Want* items, and that
+# contrast is the same whichever kind you take to be fair. It is the part of lesson 00's finding on
+# which you and your colleague could have agreed.
 #
 # We chose the property after seeing these data, though, so the interval flatters it. The real test
 # is to write new items of both kinds, and predict their DIF.
@@ -247,13 +249,13 @@ unanchored = dk.mixed_model(leaning, items="random", engine="laplace")
 unanchored.plot()
 
 # %% [markdown]
-# All eight clean items seem to *favour* the second country, by about 0.27, and 2 of them are
+# All eight clean items seem to *favour* the second country, by about 0.27, and 1 of them is
 # flagged. The four faulty ones show only about -0.53 of their -0.8.
 #
-# The zero in $N(0, \tau^2)$ did this. It says that DIF averages out over the items. Here it averages
-# $4 \times -0.8 / 12 = -0.27$, and the model books that amount as impact: the country looks weaker
-# than it is. We did not escape the assumption of lesson 01. We made the *average item* our anchor.
-# If you have better anchors, name them, and the other items are free to lean.
+# The zero in $N(0, \tau^2)$ did this. It says that DIF averages out over the items. Here it
+# averages $4 \times -0.8 / 12 = -0.27$, and the model books that amount as impact: the country
+# looks weaker than it is. We did not escape the assumption of lesson 01. We made the *average item*
+# our anchor. If you have better anchors, name them, and the other items are free to lean.
 
 # %%
 anchored = dk.mixed_model(leaning, anchors=fair.item_names[-4:], items="random", engine="laplace")
@@ -327,8 +329,8 @@ fit.property_effects[["mean", "low", "high"]].round(2)
 check("14.2", shout_effect)
 
 # %% [markdown] tags=["solution"]
-# Your colleague has a point. Compared with cursing and scolding, shouting is 0.57 logits less likely
-# for men than for equally aggressive women, and the interval excludes zero. The effect of `do`
+# Your colleague has a point. Compared with cursing and scolding, shouting is 0.58 logits harder
+# to admit to for men than for women, and the interval excludes zero. The effect of `do`
 # hardly moves, since half of the shouting items are of each kind.
 
 # %% [markdown]
@@ -371,8 +373,9 @@ check("14.3", n_items)
 #
 # ## The end of the course
 #
-# You began with one question: would two people who are equal on the trait answer alike? Every method
-# since has been a way of deciding who is equal. When the data are your own, ask these in turn.
+# You began with one question: would two people who are equal on the trait answer alike? Every
+# method since has been a way of deciding who is equal. When the data are your own, ask these in
+# turn.
 #
 # | ask | because | lessons |
 # | --- | --- | --- |
