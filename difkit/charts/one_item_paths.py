@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 
 from difkit.charts.paths import KINDS, LOOKS
-from difkit.charts.style import DASHES, GREY, SHAPES, scale
+from difkit.charts.style import COLOURS, DASHES, GREY, SHAPES, scale
 
 HEIGHT = 190  # in pixels, like all positions here
 GROUPS = ("reference", "focal")
@@ -85,14 +85,11 @@ def implied_curves(
             strokeDash=alt.StrokeDash("group:N", scale=scale(GROUPS, DASHES), legend=legend),
         )
     )
-    marks = (
+    marks = [  # a layer for each group, since a scale of shapes would take over the lines' legend
         alt.Chart(means)
-        .transform_calculate(whose="datum.group")  # under one name, the legends would merge
-        .mark_point(filled=True, size=110, opacity=1, clip=True)
-        .encode(
-            **position,
-            fill=alt.Fill("whose:N", scale=scale(GROUPS), legend=None),
-            shape=alt.Shape("whose:N", scale=scale(GROUPS, SHAPES), legend=None),
-        )
-    )
-    return alt.LayerChart(layer=[lines, marks], width=185, height=HEIGHT, title=title)
+        .transform_filter(alt.datum.group == group)
+        .mark_point(filled=True, size=110, opacity=1, clip=True, color=colour, shape=shape)
+        .encode(**position)
+        for group, colour, shape in zip(GROUPS, COLOURS, SHAPES, strict=False)
+    ]
+    return alt.LayerChart(layer=[lines, *marks], width=185, height=HEIGHT, title=title)

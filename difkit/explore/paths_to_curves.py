@@ -75,7 +75,8 @@ def _compute(
 def _code(mu: float, slope: float, beta: float, intercept: float, omega: float) -> str:
     return (
         "theta, x = np.linspace(-3, 3, 41), 1  # x is 0 in the reference group\n"
-        f"log_odds = ({slope:.1f} {_term(omega)} * x) * theta {_term(intercept)} {_term(beta)} * x\n"
+        f"log_odds = ({slope:.1f} {_term(omega)} * x) * theta "
+        f"{_term(intercept)} {_term(beta)} * x\n"
         f"p, group_mean = 1 / (1 + np.exp(-log_odds)), {mu:z.1f} * x"
     )
 
@@ -88,9 +89,7 @@ def _chart() -> alt.TopLevelMixin:
     curves, means = alt.NamedData("curves"), alt.NamedData("means")
     lines = implied_curves(curves, means, "log_odds", "Log odds of a yes", (-6, 6))
     bent = implied_curves(curves, means, "p", "Chance of a yes", (0, 1))
-    # The arrows' colours stand for paths, and the curves' for groups.
-    chart = alt.hconcat(item_arrows(alt.NamedData("arrows")), lines | bent)
     return finish(
-        chart.resolve_scale(fill="independent"),
+        item_arrows(alt.NamedData("arrows")) | lines | bent,
         "One item's path diagram, beside its log odds and its curve in each group.",
     )

@@ -67,10 +67,11 @@ result.plot_paths()
 #
 # $$\operatorname{logit} P(Y_{ij}=1) = a_j\theta_i + d_j + \beta_j x_i + \omega_j\,\theta_i x_i$$
 #
-# The second line is the logistic regression of [lesson 03](03_matching_on_the_score.ipynb), with the
-# trait itself in the place of the sum score. Anchors are the items whose $\beta$ (beta) and $\omega$
-# (omega) are fixed at zero. The slope $a$ is here also called a **loading**. Harpole (2015) writes
-# it as alpha, and so does the diagram's legend; it has nothing to do with the significance level.
+# The second line is the logistic regression of [lesson 03](03_matching_on_the_score.ipynb), with
+# the trait itself in the place of the sum score. Anchors are the items whose $\beta$ (beta) and
+# $\omega$ (omega) are fixed at zero. The slope $a$ is here also called a **loading**. Harpole
+# (2015) writes it as alpha, and so does the diagram's legend; it has nothing to do with the
+# significance level.
 #
 # **Predict.** Of $\mu$, $\beta$ and $\omega$, which can make the focal group say yes less often?
 # Which can pull the two groups' curves apart?
@@ -84,7 +85,8 @@ dk.explore.mimic_paths()
 # focal group's dashed line is both lower and flatter, and its mean (the diamond) lies further left.
 #
 # **Move.** Press **Impact only** and then **Direct effect only**, and compare the shares under the
-# chart. Press **Interaction only**. Stay there and drag **Direct effect**: where do the lines cross?
+# chart. Press **Interaction only**. Stay there and drag **Direct effect**: where do the lines
+# cross?
 #
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
@@ -104,8 +106,8 @@ dk.explore.mimic_paths()
 # ## 3. You have met this model before
 #
 # Put $x=0$ into the second equation, and you have a 2PL item with slope $a$ and intercept $d$. Put
-# $x=1$, and you have one with slope $a+\omega$ and intercept $d+\beta$. So a MIMIC model should have
-# the marginal likelihood of lesson 02, once for each group. Take its estimates and try.
+# $x=1$, and you have one with slope $a+\omega$ and intercept $d+\beta$. So a MIMIC model should
+# have the marginal likelihood of lesson 02, once for each group. Take its estimates and try.
 
 # %%
 fit = result.fit  # the model with every studied item's arrows
@@ -187,12 +189,12 @@ power[["estimate", "low", "high"]].round(2)
 # ## 5. What the new way of writing buys: covariates
 #
 # Nothing in the two regressions needs $x$ to be 0 or 1, or to be alone. A **covariate** is any
-# further cause, such as age. It gets its own $\mu$, $\beta$ and $\omega$, each with the other causes
-# held constant.
+# further cause, such as age. It gets its own $\mu$, $\beta$ and $\omega$, each with the other
+# causes held constant.
 #
 # Back to the clinic. Its screener is the PHQ-9: nine symptoms, each scored from 0 ("not at all") to
-# 3 ("nearly every day"). We have the answers of 5,093 US adults. `dk.mimic` fits the graded model to
-# such items, and $\beta$ then shifts all of an item's steps alike. As anchors we take `mood` and
+# 3 ("nearly every day"). We have the answers of 5,093 US adults. `dk.mimic` fits the graded model
+# to such items, and $\beta$ then shifts all of an item's steps alike. As anchors we take `mood` and
 # `sleep`, two of the three that `dk.select_anchors` ranks best for gender.
 
 # %%
@@ -220,7 +222,8 @@ final.effects[["beta", "omega"]].unstack("group").loc[list(phq.items)].round(2)
 # The few $\omega$s are small beside slopes that are all above 1.
 #
 # The largest path from age is -0.24, to `worth` ("feeling bad about yourself"). That looks small,
-# but it is per SD of age, and adults span several SDs. Draw what it implies for women of three ages.
+# but it is per SD of age, and adults span several SDs. Draw what it implies for women of three
+# ages.
 
 # %%
 age = phq.covariates["age"]
@@ -235,9 +238,9 @@ dk.charts.item_curves(pd.concat(curves).assign(item="worth"))
 
 # %% [markdown]
 # At every level of depression, the older woman's curve is the lower one. The gap between 25 and 75
-# is about 0.3 of a point at its widest, on a questionnaire that runs to 27. We never cut age into bands: these
-# are three slices through one model. In exchange we assumed that its effect is a straight line in
-# the log odds, which would miss an item that is odd only in middle age.
+# is about 0.3 of a point at its widest, on a questionnaire that runs to 27. We never cut age into
+# bands: these are three slices through one model. In exchange we assumed that its effect is a
+# straight line in the log odds, which would miss an item that is odd only in middle age.
 #
 # ### What do you tell the doctor?
 #
@@ -273,8 +276,9 @@ focal_difficulty = -focal_intercept / focal_slope
 check("7.1", focal_difficulty)
 
 # %% [markdown] tags=["solution"]
-# The focal difficulty is $(ab-\beta)/(a+\omega)$, here 1.2. The tempting $b-\beta$ gives 1.3, and is
-# right only if the slope is 1 in both groups. Note too that $\omega$ alone would move the difficulty.
+# The focal difficulty is $(ab-\beta)/(a+\omega)$, here 1.2. The tempting $b-\beta$ gives 1.3, and
+# is right only if the slope is 1 in both groups. Note too that $\omega$ alone would move the
+# difficulty.
 
 # %% [markdown]
 # ### Exercise 7.2: where do the curves cross? (3 minutes)
@@ -292,7 +296,8 @@ check("7.1", focal_difficulty)
 crossing = ...
 
 # %% tags=["solution"]
-crossing = -(-0.8) / -0.5
+item_beta, item_omega = -0.8, -0.5
+crossing = -item_beta / item_omega
 
 # %%
 check("7.2", crossing)
@@ -336,7 +341,8 @@ check("7.3", odds_ratio)
 #
 # <details><summary>Hint</summary>
 #
-# Older people endorse `worth` less. If it may have no direct effect, how can the model explain that?
+# Older people endorse `worth` less. If it may have no direct effect, how can the model explain
+# that?
 #
 # </details>
 
@@ -354,7 +360,8 @@ check("7.4", age_impact)
 # %% [markdown] tags=["solution"]
 # The path goes from -0.03 to -0.07: the item's direct effect has been rerouted through the trait,
 # and older people now seem less depressed. An anchor must be free of DIF for *every* cause in the
-# model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report both.
+# model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report
+# both.
 
 # %% [markdown]
 # ## Take-aways
@@ -369,12 +376,12 @@ check("7.4", age_impact)
 #
 # - Harpole, J. K. (2015). *A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
 #   Groups*. Dissertation, University of Kansas. Section 2.2 reviews these models.
-# - Jöreskog, K. G., and Goldberger, A. S. (1975). Estimation of a model with multiple indicators and
-#   multiple causes of a single latent variable. *Journal of the American Statistical Association*,
-#   70, 631-639.
-# - Muthén, B. O. (1989). Latent variable modeling in heterogeneous populations. *Psychometrika*, 54,
-#   557-585.
+# - Jöreskog, K. G., and Goldberger, A. S. (1975). Estimation of a model with multiple indicators
+#   and multiple causes of a single latent variable. *Journal of the American Statistical
+#   Association*, 70, 631-639.
+# - Muthén, B. O. (1989). Latent variable modeling in heterogeneous populations. *Psychometrika*,
+#   54, 557-585.
 # - Woods, C. M., and Grimm, K. J. (2011). Testing for nonuniform differential item functioning with
 #   multiple indicator multiple cause models. *Applied Psychological Measurement*, 35, 339-361.
-# - The PHQ-9 answers are from NHANES 2017-2018, US Centers for Disease Control and Prevention. We use
-#   no survey weights, so the results describe this sample.
+# - The PHQ-9 answers are from NHANES 2017-2018, US Centers for Disease Control and Prevention. We
+#   use no survey weights, so the results describe this sample.

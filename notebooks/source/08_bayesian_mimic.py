@@ -13,20 +13,21 @@
 # - decide about DIF from an interval, and
 # - see a prior hide DIF, and a sampler get lost.
 #
-# **You need** the MIMIC model and its $\mu$, $\beta$ and $\omega$ ([lesson 07](07_mimic.ipynb)), and
-# no Bayesian statistics. CmdStan must be installed, as it is on Binder. **Time:** 45 minutes.
+# **You need** the MIMIC model and its $\mu$, $\beta$ and $\omega$ ([lesson 07](07_mimic.ipynb)),
+# and no Bayesian statistics. CmdStan must be installed, as it is on Binder. **Time:** 45 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
 #
 # ## 1. Bayes with one unknown
 #
-# Begin with a toy. An item has slope 1.5 in the reference group and $1.5+\omega$ in the focal group.
-# Sixty focal people answer it, and for once we know their traits. Only $\omega$ is unknown.
+# Begin with a toy. An item has slope 1.5 in the reference group and $1.5+\omega$ in the focal
+# group. Sixty focal people answer it, and for once we know their traits. Only $\omega$ is unknown.
 #
-# A Bayesian describes an unknown by a probability distribution. The **prior** says what is plausible
-# before the data; ours is normal, with mean 0 and SD 0.5. The **likelihood** says how probable each
-# value of $\omega$ makes the answers. Bayes' rule multiplies them to give the **posterior**:
+# A Bayesian describes an unknown by a probability distribution. The **prior** says what is
+# plausible before the data; ours is normal, with mean 0 and SD 0.5. The **likelihood** says how
+# probable each value of $\omega$ makes the answers. Bayes' rule multiplies them to give the
+# **posterior**:
 #
 # $$p(\omega \mid \text{answers}) \;\propto\; p(\omega) \times P(\text{answers} \mid \omega).$$
 
@@ -64,8 +65,8 @@ dk.charts.column_lines(curves, "Prior times likelihood", "omega", "Weight")
 
 # %% [markdown]
 # The likelihood peaks at -0.55, which is the estimate that earlier lessons would have given. The
-# prior peaks at 0. The posterior is a compromise, with a mean of -0.31, and is narrower than either.
-# This pull toward the prior is called **shrinkage**.
+# prior peaks at 0. The posterior is a compromise, with a mean of -0.31, and is narrower than
+# either. This pull toward the prior is called **shrinkage**.
 #
 # In return for stating a prior, you may say what a p-value never lets you say: given this model and
 # prior, the probability that the focal slope is flatter is 0.82.
@@ -74,8 +75,8 @@ dk.charts.column_lines(curves, "Prior times likelihood", "omega", "Weight")
 #
 # The model that we are about to fit has 26 unknowns, and a grid with just ten values of each would
 # have $10^{26}$ points. So we *draw* from the posterior instead. Take a random step. If it leads
-# uphill, go. If it leads downhill, go only sometimes: half the time if the posterior there is half as
-# high. In the long run, this walk visits each value in proportion to its posterior probability.
+# uphill, go. If it leads downhill, go only sometimes: half the time if the posterior there is half
+# as high. In the long run, this walk visits each value in proportion to its posterior probability.
 
 # %%
 here, chain = 0.0, []
@@ -89,9 +90,9 @@ print(f"Mean {np.mean(chain):.2f}, P(omega < 0) = {np.mean(np.array(chain) < 0):
 
 # %% [markdown]
 # The draws give nearly the grid's answers, and every question has become a matter of counting. This
-# is **Markov chain Monte Carlo** (MCMC), and one such walk is a **chain**. The program **Stan** does
-# the same job with a better walker, **NUTS**, which follows the posterior's gradient to take long
-# steps. It spends its first steps, the **warm-up**, finding its stride, and throws those away.
+# is **Markov chain Monte Carlo** (MCMC), and one such walk is a **chain**. The program **Stan**
+# does the same job with a better walker, **NUTS**, which follows the posterior's gradient to take
+# long steps. It spends its first steps, the **warm-up**, finding its stride, and throws those away.
 #
 # ## 3. Read the Stan program
 #
@@ -106,12 +107,12 @@ print(program[program.index("parameters {") : program.index("transformed paramet
 print(program[program.index("model {") :])
 
 # %% [markdown]
-# The first block lists the unknowns: a trait for each of `N` people, a slope `alpha` (our $a$) and a
-# difficulty `b` for each of `J` items, the DIF effects, and the focal group's mean and log SD.
+# The first block lists the unknowns: a trait for each of `N` people, a slope `alpha` (our $a$) and
+# a difficulty `b` for each of `J` items, the DIF effects, and the focal group's mean and log SD.
 # Anchors have no effects, so they get no place in `free_omega` and `free_beta`.
 #
-# In the second block, read `~` as "is distributed as". Each such line multiplies one more factor into
-# the posterior. Read it from the bottom up:
+# In the second block, read `~` as "is distributed as". Each such line multiplies one more factor
+# into the posterior. Read it from the bottom up:
 #
 # - `y[n, j] ~ bernoulli_logit(...)` and `theta ~ normal(...)` are the two regressions of lesson 07,
 #   with the intercept written as $-ab$.
@@ -147,16 +148,17 @@ result.diagnostics[["r_hat", "ess_bulk", "ess_tail", "divergences"]].round(3)
 # %% [markdown]
 # | check | asks | `difkit` demands |
 # | --- | --- | --- |
-# | **R-hat** | Do the chains agree? It is about their joint SD over the SD within one. | below 1.01 |
-# | **effective sample size** (ESS) | How many independent draws are these worth, for the middle (bulk) and for an interval's ends (tail)? | 400 and 200 |
+# | **R-hat** | Do the chains agree? It is 1 if they do. | below 1.01 |
+# | **effective sample size** (ESS) | How many independent draws are these worth? | 400 and 200 |
 # | **divergences** | Did a step fly off where the posterior bends sharply? | none |
 #
-# The table gives each fit's worst parameter, and both fits pass. (Your digits may differ a little
-# from a neighbour's.) When a fit fails, `difkit` samples for longer, and if that fails too it gives no
+# The *bulk* ESS is for a posterior's middle, and the *tail* ESS for an interval's ends. The output
+# gives each fit's worst parameter, and both fits pass. (Your digits may differ a little from a
+# neighbour's.) When a fit fails, `difkit` samples for longer, and if that fails too it gives no
 # verdict. Passing shows that the sampler worked, not that the model or the prior is right.
 #
-# There are two fits because Harpole tests in two steps, like the conditional tests of lesson 04: each
-# $\omega$ in the full model, and then each $\beta$ in a model with equal slopes.
+# There are two fits because Harpole tests in two steps, like the conditional tests of lesson 04:
+# each $\omega$ in the full model, and then each $\beta$ in a model with equal slopes.
 #
 # ## 5. From draws to a decision
 #
@@ -177,9 +179,9 @@ print(f"Library: {interval['low']:.2f} to {interval['high']:.2f}")
 result.plot_intervals()
 
 # %% [markdown]
-# Harpole's rule flags an effect if its interval excludes zero. Two do: $\omega$ of item 2 and $\beta$
-# of item 1, just what we planted. Item 2's interval runs from about -1.0 to -0.1. So the slope is
-# very probably flatter, but 1,000 people have told us only roughly by how much.
+# Harpole's rule flags an effect if its interval excludes zero. Two do: $\omega$ of item 2 and
+# $\beta$ of item 1, just what we planted. Item 2's interval runs from about -1.0 to -0.1. So the
+# slope is very probably flatter, but 1,000 people have told us only roughly by how much.
 #
 # Eight intervals are eight chances of a false alarm, and weak priors do little about that. We asked
 # for the published rule with `adjust="none"`, which is fair to an item that the reviewer named in
@@ -201,8 +203,8 @@ quick.intervals.loc["item02", ["mean", "sd", "low", "high"]].round(2)
 # So why did your colleague find nothing? The published simulation gave $\omega$ a normal prior with
 # an SD of 0.15, and the colleague kept it. In the explorer, only item 2 has DIF, in its slope.
 #
-# **Predict.** If the prior SD falls from 1 to 0.15, do the intervals get wider or narrower? Does the
-# power rise or fall?
+# **Predict.** If the prior SD falls from 1 to 0.15, do the intervals get wider or narrower? Does
+# the power rise or fall?
 
 # %%
 dk.explore.omega_prior()
@@ -217,8 +219,8 @@ dk.explore.omega_prior()
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
 # The moderate prior costs little: the power is 62%. Under the published one it collapses to 6%. The
-# intervals do get narrower, which looks like precision, but they huddle near zero and none of the 20
-# reaches the truth. To this prior, an $\omega$ of -0.6 is four SDs out, and all but impossible.
+# intervals do get narrower, which looks like precision, but they huddle near zero and none of the
+# 20 reaches the truth. To this prior, an $\omega$ of -0.6 is four SDs out, and all but impossible.
 #
 # False alarms vanish too. A Type I error far below its promise is no bargain: you pay in power.
 #
@@ -243,12 +245,13 @@ tight.intervals.loc["item02", ["mean", "sd", "low", "high"]].round(2)
 #
 # Harpole had a reason for that prior. With wide ones, only 50 to 70% of his fits converged, and he
 # traced the trouble to **sign switching**. The model sees a slope only in the product
-# $(a+\omega)\,\theta$. Turn the focal group's trait upside down and make its slopes negative, and the
-# product is unchanged. Only the anchors object, since their slopes are shared with the reference
-# group. If they are few, the posterior has a second, mirrored peak.
+# $(a+\omega)\,\theta$. Turn the focal group's trait upside down and make its slopes negative, and
+# the product is unchanged. Only the anchors object, since their slopes are shared with the
+# reference group. If they are few, the posterior has a second, mirrored peak.
 #
 # Keep two anchors, and take the wide priors of his applied example. Random starts land near the
-# mirror now and then. To be sure of seeing it, we call the sampler ourselves and start one chain there.
+# mirror now and then. To be sure of seeing it, we call the sampler ourselves and start one chain
+# there.
 #
 # **Predict:** will that chain find its way back?
 
@@ -283,9 +286,9 @@ dk.charts.column_lines(chains, "Two chains, two peaks", "Draw", "Focal slope of 
 # ### What do you tell your colleague?
 #
 # Do not clear the item. The interval was narrow because the prior was, and with that prior the
-# analysis would miss most DIF of this kind. Under weak priors the interval excludes zero. Report both,
-# with the diagnostics, and send item 2 back to the translators: the model finds that the item works
-# differently, and they must judge why.
+# analysis would miss most DIF of this kind. Under weak priors the interval excludes zero. Report
+# both, with the diagnostics, and send item 2 back to the translators: the model finds that the item
+# works differently, and they must judge why.
 #
 # ## 8. Exercises
 #
@@ -318,14 +321,14 @@ check("8.1", posterior_mean)
 # %% [markdown]
 # ### Exercise 8.2: a question worth asking (4 minutes)
 #
-# The board cares about item 2 only if its focal slope is less than two thirds of its reference slope.
-# How probable is that? Use the draws in `quick.posterior`, whose variable `slope` holds each group's
-# own slope.
+# The board cares about item 2 only if its focal slope is less than two thirds of its reference
+# slope. How probable is that? Use the draws in `quick.posterior`, whose variable `slope` holds each
+# group's own slope.
 #
 # <details><summary>Hint</summary>
 #
-# Select as in section 5, once for `"focal"` and once for `"reference"`. Compare the two draw by draw,
-# and take the mean of the comparison.
+# Select as in section 5, once for `"focal"` and once for `"reference"`. Compare the two draw by
+# draw, and take the mean of the comparison.
 #
 # </details>
 
@@ -341,8 +344,9 @@ print(f"{probability:.2f}")
 check("8.2", probability)
 
 # %% [markdown] tags=["solution"]
-# About 0.8. That there is *some* DIF is nearly certain, and that it is this large is only likely. Any
-# function of the parameters gets a posterior in this way, with no new formula for its standard error.
+# About 0.8. That there is *some* DIF is nearly certain, and that it is this large is only likely.
+# Any function of the parameters gets a posterior in this way, with no new formula for its standard
+# error.
 
 # %% [markdown]
 # ### Exercise 8.3: how much rests on the prior? (5 minutes)
@@ -404,9 +408,11 @@ print(found.table.loc["item02", "note"])
 #
 # ## Take-aways
 #
-# - The posterior is prior times likelihood. MCMC draws from it, and you answer questions by counting.
+# - The posterior is prior times likelihood. MCMC draws from it, and you answer questions by
+#   counting.
 # - Check several chains, R-hat, ESS and divergences before you read any result.
-# - An HPD interval that covers zero may only echo a tight prior. Compare the two SDs, and try others.
+# - An HPD interval that covers zero may only echo a tight prior. Compare the two SDs, and try
+#   others.
 # - Cure sign switching by keeping slopes positive, not by shrinking all DIF.
 #
 # Next, [lesson 09](09_unequal_variances.ipynb) sets this model against the Wald test.
@@ -416,9 +422,10 @@ print(found.table.loc["item02", "note"])
 # - Carpenter, B., and others (2017). Stan: a probabilistic programming language. *Journal of
 #   Statistical Software*, 76(1), 1-32.
 # - Harpole, J. K. (2015). *A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
-#   Groups*. Dissertation, University of Kansas. Sections 3.4 and 6.5 give the priors and their reasons.
+#   Groups*. Dissertation, University of Kansas. Sections 3.4 and 6.5 give the priors and their
+#   reasons.
 # - Hoffman, M. D., and Gelman, A. (2014). The No-U-Turn sampler. *Journal of Machine Learning
 #   Research*, 15, 1593-1623.
-# - Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., and Bürkner, P.-C. (2021). Rank-normalization,
-#   folding, and localization: an improved R-hat for assessing convergence of MCMC. *Bayesian
-#   Analysis*, 16, 667-718.
+# - Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., and Bürkner, P.-C. (2021).
+#   Rank-normalization, folding, and localization: an improved R-hat for assessing convergence of
+#   MCMC. *Bayesian Analysis*, 16, 667-718.

@@ -82,8 +82,8 @@ dk.charts.column_dots(clean, "The clean items in the focal group", "Slope")
 # the tight prior on $\omega$.
 #
 # He tested each item's slope and its intercept, both at .05, and counted a flag from *either*. A
-# clean item thus has two chances of a false alarm, and an honest method's Type I error is not 5% but
-# $1-0.95^2$, or 9.75%.
+# clean item thus has two chances of a false alarm, and an honest method's Type I error is not 5%
+# but $1-0.95^2$, or 9.75%.
 #
 # **Predict.** With a narrow focal group, will his model raise false alarms as our second analyst's
 # did? Will a *small* narrow group make matters better or worse?
@@ -92,10 +92,10 @@ dk.charts.column_dots(clean, "The clean items in the focal group", "Slope")
 dk.explore.wald_against_mimic()
 
 # %% [markdown]
-# The bars are computed now, from 50 replications. The tables beside them are Harpole's, from 100, with
-# the condition on screen outlined. At first the SDs are equal, and both methods do well: their Type I
-# errors are below the dashed line, their power is 77% and 71%, and in the bottom row their slopes
-# have little bias.
+# The bars are computed now, from 50 replications. The tables beside them are Harpole's, from 100,
+# with the condition on screen outlined. At first the SDs are equal, and both methods do well: their
+# Type I errors are below the dashed line, their power is 77% and 71%, and in the bottom row their
+# slopes have little bias.
 #
 # **Move.** Watch the bottom row as well as the top.
 #
@@ -106,19 +106,20 @@ dk.explore.wald_against_mimic()
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
 # 1. Surprisingly, the published model's Type I error is only 10%. But its slopes are off by -0.38,
-#    and in *both* groups. The tight prior forbids slopes to differ, so the misfit goes into the slopes
-#    that the groups share. At an SD of 1.5 they are too steep instead.
-# 2. The bias nearly goes, as 100 people have little pull on shared slopes. So does much of the power,
-#    which falls to 47% for Wald and 41% for MIMIC. A small group hides the misfit and the DIF alike.
+#    and in *both* groups. The tight prior forbids slopes to differ, so the misfit goes into the
+#    slopes that the groups share. At an SD of 1.5 they are too steep instead.
+# 2. The bias nearly goes, as 100 people have little pull on shared slopes. So does much of the
+#    power, which falls to 47% for Wald and 41% for MIMIC. A small group hides the misfit and the
+#    DIF alike.
 # 3. Without the prior, 77% of the clean items are flagged. The power of 95% is worthless: a method
-#    that flags nearly everything is bound to flag the right items too. Read power only after you have
-#    checked Type I error.
+#    that flags nearly everything is bound to flag the right items too. Read power only after you
+#    have checked Type I error.
 #
 # </details>
 #
-# So the wrong SD always does harm, and the prior only decides where it shows. How unequal may the SDs
-# be before it matters? Harpole left that open. `dk.reproduced` holds longer runs that were made with
-# `difkit`, among them a sweep over the SD at 500:500.
+# So the wrong SD always does harm, and the prior only decides where it shows. How unequal may the
+# SDs be before it matters? Harpole left that open. `dk.reproduced` holds longer runs that were made
+# with `difkit`, among them a sweep over the SD at 500:500.
 
 # %%
 names = {"ML, equal SDs": "one SD, no prior", "Bayesian, equal SDs": "one SD, tight prior"}
@@ -138,18 +139,18 @@ false_alarms | bias
 # %% [markdown]
 # On the left, the model with no prior is safe only in a narrow valley around 1. At an SD of 0.7 or
 # 1.5 it flags more than a quarter of the clean items. The tight prior keeps its line low. On the
-# right, though, both models with one SD are biased as soon as the SD leaves 1. Only the model with a
-# free SD is level in both panels, and section 6 comes back to it.
+# right, though, both models with one SD are biased as soon as the SD leaves 1. Only the model with
+# a free SD is level in both panels, and section 6 comes back to it.
 #
-# You can predict the tight prior's bias. With shared slopes, the model in effect takes the SD of both
-# groups together and calls it 1. That SD is $\sqrt{(1^2+0.5^2)/2}=0.79$, so slopes that average 1.63
-# shrink by 21%, or 0.34: close to what the explorer showed.
+# You can predict the tight prior's bias. With shared slopes, the model in effect takes the SD of
+# both groups together and calls it 1. That SD is $\sqrt{(1^2+0.5^2)/2}=0.79$, so slopes that
+# average 1.63 shrink by 21%, or 0.34: close to what the explorer showed.
 #
 # ## 4. The right flag for the right reason
 #
 # A reviewer wants to know what *kind* of DIF an item has. The two tests sort each item into one of
-# four classes: none (N), uniform (U), non-uniform (NU) or mixed (M). A **confusion matrix** counts the
-# items by their true class and the class that was found. Make one for the Wald test.
+# four classes: none (N), uniform (U), non-uniform (NU) or mixed (M). A **confusion matrix** counts
+# the items by their true class and the class that was found. Make one for the Wald test.
 
 # %%
 kinds = np.array(["N", "U", "NU", "M"])
@@ -166,9 +167,10 @@ counts = pd.crosstab(pd.Series(true * 25, name="true"), pd.Series(found, name="f
 counts.loc[kinds, kinds]
 
 # %% [markdown]
-# Read along a row. Of the 50 uniform items, most are found to be uniform. Only 3 of the non-uniform ones
-# are called NU, and mixed ones are most often taken for uniform: slopes are far harder to compare
-# than intercepts. The diagonal holds the right answers, and their share is the **accuracy**.
+# Read along a row. Of the 50 uniform items, most are found to be uniform. Only 3 of the non-uniform
+# ones are called NU, and mixed ones are most often taken for uniform: slopes are far harder to
+# compare than intercepts. The diagonal holds the right answers, and their share is the
+# **accuracy**.
 
 # %%
 study = dk.simulate(design, {"Wald": dk.wald}, replications=25, seed=1)
@@ -176,8 +178,8 @@ print(f"By hand: {np.mean(np.array(found) == true * 25):.3f}")
 print(f"Library: {study.rate('Wald', 'accuracy').estimate:.3f}")
 
 # %% [markdown]
-# `study.confusion` has the whole matrix. Here are Harpole's own two for this condition, as shares of
-# all studied items.
+# `study.confusion` has the whole matrix. Here are Harpole's own two for this condition, as shares
+# of all studied items.
 
 # %%
 matrices = dk.published("harpole_confusion").query("sizes == '500:500' and focal_sd == 0.5")
@@ -187,8 +189,8 @@ published.loc[pd.MultiIndex.from_product([["Wald", "MIMIC"], kinds]), kinds]
 # %% [markdown]
 # The diagonals add up to 0.70 for both methods. Is that good? Ten of the 16 items are clean, so a
 # "method" that never flags anything has an accuracy of 0.625. One number, dominated by the easy
-# cases, says little. The rows say more. Non-uniform items are 0.125 of all; the Wald test names 0.022
-# rightly, and the MIMIC model, held back by its prior, 0.003.
+# cases, says little. The rows say more. Non-uniform items are 0.125 of all; the Wald test names
+# 0.022 rightly, and the MIMIC model, held back by its prior, 0.003.
 #
 # ## 5. Does the study reproduce?
 #
@@ -202,21 +204,22 @@ outcomes = ["type_1_error_either", "power_either", "accuracy"]
 rates.pivot_table("estimate", ["method", "source"], "outcome")[outcomes].round(2)
 
 # %% [markdown]
-# The accuracies agree, and so, nearly, do the MIMIC model's rates. The Wald test does not quite: in the rerun
-# its Type I error is closer to the expected 9.75%, and its power is higher. So the published test was
-# the more cautious. One candidate for the cause is the standard errors, which came from another
-# program and from supplemented EM; Harpole wondered about them himself. We cannot settle it from here.
+# The accuracies agree, and so, nearly, do the MIMIC model's rates. The Wald test does not quite: in
+# the rerun its Type I error is closer to the expected 9.75%, and its power is higher. So the
+# published test was the more cautious. One candidate for the cause is the standard errors, which
+# came from another program and from supplemented EM; Harpole wondered about them himself. We cannot
+# settle it from here.
 #
-# Two cautions belong with this table. The rerun fits the Bayesian model by the Laplace approximation.
-# And in 6 conditions, part of the published Wald matrix was illegible in our copy, so those rates
-# are completed from the row totals.
+# Two cautions belong with this table. The rerun fits the Bayesian model by the Laplace
+# approximation. And in 6 conditions, part of the published Wald matrix was garbled in our copy, so
+# its cells were placed by the row totals.
 #
 # ## 6. The repair
 #
-# Harpole concluded against MIMIC models: they assume equal SDs, and cannot test that assumption. But
-# nothing stops us from letting the group change the trait's SD, as it already changes the mean. That
-# costs one parameter, $\sigma_F$, which the anchors determine. Lesson 05's likelihood ratio then tests
-# whether it is needed.
+# Harpole concluded against MIMIC models: they assume equal SDs, and cannot test that assumption.
+# But nothing stops us from letting the group change the trait's SD, as it already changes the mean.
+# That costs one parameter, $\sigma_F$, which the anchors determine. Lesson 05's likelihood ratio
+# then tests whether it is needed.
 
 # %%
 repaired = dk.mimic(data, college.anchors, "2pl", test="lr")  # a free SD is the default
@@ -227,20 +230,20 @@ print(f"From the library: {repaired.sd_test.loc['focal', 'statistic']:.1f}")
 print(f"Log-likelihood: MIMIC {repaired.fit.loglik:.0f}, Wald-1 {wald.fit.loglik:.0f}")
 
 # %% [markdown]
-# The SD comes out at 0.41, for a true 0.5, and a chi-square of 35 on one degree of freedom leaves no
-# doubt that it differs from 1. Now look at the last line. With a mean and an SD for each group, and a slope and an
-# intercept for each studied item, the repaired model **is the model of Wald-1**.
+# The SD comes out at 0.41, for a true 0.5, and a chi-square of 35 on one degree of freedom leaves
+# no doubt that it differs from 1. Now look at the last line. With a mean and an SD for each group,
+# and a slope and an intercept for each studied item, the repaired model **is the model of Wald-1**.
 #
-# Go back to the explorer and press **Narrow, repaired**: the two methods' bars coincide. The contest
-# was never between Wald and MIMIC, or between frequentist and Bayesian. It was between two sets of
-# assumptions. What no repair gives back is the power that a small group lacks.
+# Go back to the explorer and press **Narrow, repaired**: the two methods' bars coincide. The
+# contest was never between Wald and MIMIC, or between frequentist and Bayesian. It was between two
+# sets of assumptions. What no repair gives back is the power that a small group lacks.
 #
 # ### Whom do you believe?
 #
-# The first analyst. Show the second the test of equal SDs, and ask for a refit. Send the Wald test's
-# items to review, where people will judge whether their DIF is unfair, and remember that a narrow
-# group makes slope DIF easy to miss. When a report flags most of a test, and all slopes lean the same
-# way, suspect the model before the items.
+# The first analyst. Show the second the test of equal SDs, and ask for a refit. Send the Wald
+# test's items to review, where people will judge whether their DIF is unfair, and remember that a
+# narrow group makes slope DIF easy to miss. When a report flags most of a test, and all slopes lean
+# the same way, suspect the model before the items.
 #
 # ## 7. Exercises
 #
@@ -267,15 +270,15 @@ print(f"{nonuniform_power:.2f}")
 check("9.1", nonuniform_power)
 
 # %% [markdown] tags=["solution"]
-# It flags 34% of them, against 64% of all items with DIF. An overall power is an average over the kinds
-# of DIF that the study's author chose to plant, and yours may be of the hard kind.
+# It flags 34% of them, against 64% of all items with DIF. An overall power is an average over the
+# kinds of DIF that the study's author chose to plant, and yours may be of the hard kind.
 
 # %% [markdown]
 # ### Exercise 9.2: predict a bias (4 minutes)
 #
-# A study has 750 reference people with SD 1, and 250 focal people with SD 1.5. By the reasoning at the
-# end of section 3, what will the published model estimate for a slope that is really 1.6? You can
-# compare with the explorer afterwards.
+# A study has 750 reference people with SD 1, and 250 focal people with SD 1.5. By the reasoning at
+# the end of section 3, what will the published model estimate for a slope that is really 1.6? You
+# can compare with the explorer afterwards.
 #
 # <details><summary>Hint</summary>
 #
@@ -301,8 +304,8 @@ check("9.2", expected_slope)
 # %% [markdown]
 # ### Exercise 9.3: does it happen in real data? (5 minutes)
 #
-# Here is the general knowledge quiz of lesson 01, with nine anchors. Fit the 2PL MIMIC model with one
-# SD and with a free SD. Which items does *only* the first flag? Give a list or a set of names.
+# Here is the general knowledge quiz of lesson 01, with nine anchors. Fit the 2PL MIMIC model with
+# one SD and with a free SD. Which items does *only* the first flag? Give a list or a set of names.
 #
 # <details><summary>Hint</summary>
 #
@@ -329,17 +332,17 @@ free_sd.sd_test.loc[["female"], ["sd_ratio", "p"]].round(3)
 check("9.3", only_with_one_sd)
 
 # %% [markdown] tags=["solution"]
-# By these anchors the women's SD is 0.74 of the men's, and ignoring that sends 3 more items to review.
-# Unequal spreads are no invention of simulation studies. If a report uses a MIMIC model, ask whether
-# the SDs were free.
+# By these anchors the women's SD is 0.74 of the men's, and ignoring that sends 3 more items to
+# review. Unequal spreads are no invention of simulation studies. If a report uses a MIMIC model,
+# ask whether the SDs were free.
 
 # %% [markdown]
 # ## Take-aways
 #
-# - A model with one latent SD mistakes a difference in spread for non-uniform DIF. A tight prior hides
-#   the false alarms, and biases the slopes of both groups instead.
-# - Judge a method by Type I error, then power, then its confusion matrix and its estimates. Good error
-#   rates do not show that a model is right.
+# - A model with one latent SD mistakes a difference in spread for non-uniform DIF. A tight prior
+#   hides the false alarms, and biases the slopes of both groups instead.
+# - Judge a method by Type I error, then power, then its confusion matrix and its estimates. Good
+#   error rates do not show that a model is right.
 # - Unequal samples cost every method power.
 # - Free the SD. The MIMIC model is then the model of Wald-1, and can still take covariates.
 #
@@ -348,7 +351,8 @@ check("9.3", only_with_one_sd)
 # ## References
 #
 # - Harpole, J. K. (2015). *A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
-#   Groups*. Dissertation, University of Kansas. Chapters 3 and 4 hold the study, and 6 its conclusions.
+#   Groups*. Dissertation, University of Kansas. Chapters 3 and 4 hold the study, and 6 its
+#   conclusions.
 # - Trepte, S., and Verbeet, M. (2010). *Allgemeinbildung in Deutschland*. VS Verlag. The quiz data.
 # - Woods, C. M., Cai, L., and Wang, M. (2013). The Langer-improved Wald test for DIF testing with
 #   multiple groups. *Educational and Psychological Measurement*, 73, 532-547.
