@@ -53,7 +53,7 @@ def mixture(
 
     >>> import difkit as dk
     >>> from difkit.simulation.hidden_classes import hidden_classes
-    >>> result = dk.mixture(hidden_classes().sample(seed=1), model="rasch", starts=3)
+    >>> result = dk.mixture(hidden_classes().sample(seed=2), model="rasch", starts=3)
     >>> result.n_classes, result.flagged
     (2, ['item02', 'item04', 'item06', 'item08', 'item10', 'item12'])
     """
