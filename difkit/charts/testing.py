@@ -37,7 +37,7 @@ def three_hills(curves: Any, truth: Any, critical: float) -> alt.LayerChart:
     true = alt.Chart(truth).encode(x="difference:Q")
     layers = [
         level.mark_rule(strokeDash=[4, 3]),
-        level.mark_text(align="left", dx=4, dy=-8, text="p = .05").encode(x=alt.value(0)),
+        level.mark_text(align="right", dy=-8, text="p = .05").encode(x=alt.value("width")),
         true.mark_rule(),
         true.mark_text(align="left", dx=4, text="truth").encode(y=alt.value(8)),
         hills,

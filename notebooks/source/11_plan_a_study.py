@@ -84,7 +84,7 @@ print(f"People needed: {316 * (2.8 * se / 0.64) ** 2:.0f}")
 no_dif = replace(dk.Design.from_fit(dk.fit_irt(pilot, "rasch")), anchors=bus_items)
 design = no_dif.with_dif(["S2DoScold", "S2WantShout", "S3DoCurse"], difficulty=0.64)
 
-study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1, progress=False)
 print("Power with 316 people: {:.0%} ({:.0%} to {:.0%})".format(*study.rate("Wald", "power")))
 
 # %% [markdown]
@@ -221,7 +221,8 @@ rows.set_index(["outcome", "method"]).sort_index()[["estimate", "low", "high", "
 # %%
 unlucky = design.with_dif(["S1WantScold", "S1DoScold"], difficulty=0.64)
 for total in (800, 3200):
-    run = dk.simulate(unlucky.resized(total), {"Wald": dk.wald}, replications=30, seed=1)
+    sized = unlucky.resized(total)
+    run = dk.simulate(sized, {"Wald": dk.wald}, replications=30, seed=1, progress=False)
     power, error = (run.rate("Wald", outcome).estimate for outcome in ("power", "type_1_error"))
     print(f"{total:,} people: power {power:.0%}, Type I error {error:.0%}")
 
@@ -238,7 +239,7 @@ for total in (800, 3200):
 
 # %%
 final = replace(design, sizes=(450, 450))
-run = dk.simulate(final, {"Wald": dk.wald}, replications=100, seed=2, adjust="bh")
+run = dk.simulate(final, {"Wald": dk.wald}, replications=100, seed=2, adjust="bh", progress=False)
 print("Power: {:.0%} ({:.0%} to {:.0%})".format(*run.rate("Wald", "power")))
 
 # %% [markdown]
@@ -319,7 +320,7 @@ lopsided_power = ...
 
 # %% tags=["solution"]
 lopsided = replace(design, sizes=(750, 150))
-run = dk.simulate(lopsided, {"Wald": dk.wald}, replications=50, seed=2, adjust="bh")
+run = dk.simulate(lopsided, {"Wald": dk.wald}, replications=50, seed=2, adjust="bh", progress=False)
 lopsided_power = run.rate("Wald", "power").estimate
 print(f"{lopsided_power:.3f}")
 
