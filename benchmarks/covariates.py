@@ -1,7 +1,7 @@
 """Rasch trees and the lasso: their speed beside psychotree, and their error rates.
 
 python -m benchmarks.covariates speed    needs an Rscript with psychotree (--rscript)
-python -m benchmarks.covariates rates    the table of docs/covariates.md, in about two minutes
+python -m benchmarks.covariates rates    the table of docs/covariates.md, in about a minute
 
 Times are CPU seconds on one thread, the median of five runs after one to warm up.
 """
@@ -82,7 +82,8 @@ def rates(trees: int, lassos: int) -> None:
         covariates = ["group", "language", "age" if "age" in name.split() else "school"]
         lasso = partial(dk.lasso, model=design.model, covariates=covariates)
         for label, method, n in [("tree", dk.rasch_tree, trees), ("lasso", lasso, lassos)]:
-            study = run(design, method, n)
+            # Power needs less precision than a rate of false alarms.
+            study = run(design, method, max(n // 5, 2) if settings["dif_size"] else n)
             shares = [
                 "{:.3f} ({:.3f}-{:.3f})".format(*study.rate("method", outcome))
                 for outcome in ("anything", "clean_flagged", "dif_flagged")
@@ -103,8 +104,8 @@ def main() -> None:
     )
     parser.add_argument("target", choices=["speed", "rates"])
     parser.add_argument("--rscript", default="Rscript")
-    parser.add_argument("--trees", type=int, default=200, help="replications")
-    parser.add_argument("--lassos", type=int, default=50, help="replications")
+    parser.add_argument("--trees", type=int, default=200, help="data sets without DIF")
+    parser.add_argument("--lassos", type=int, default=50, help="data sets without DIF")
     options = parser.parse_args()
     with threadpool_limits(1):
         if options.target == "speed":
