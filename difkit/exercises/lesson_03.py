@@ -18,7 +18,7 @@ def _pooled() -> float:
 
 @cache
 def _steep_item() -> pd.Series:
-    items = dk.Items(slope=[2.5, 1, 1, 1, 1, 1, 1], difficulty=[0, -1.5, -1, -0.5, 0.5, 1, 1.5])
+    items = dk.Items(np.array([2.5, *[1] * 6]), np.array([0, -1.5, -1, -0.5, 0.5, 1, 1.5]))
     fair = dk.Design(sizes=(20_000, 20_000), items=items, means=(0, -1.5)).sample(seed=1)
     result = dk.mantel_haenszel(fair)
     return pd.concat([result.table.iloc[0], result.effects.iloc[0]])

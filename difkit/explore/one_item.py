@@ -64,7 +64,7 @@ def _compute(**settings: Any) -> Iterator[Frame]:
     if len(chances) == 2:
         status = f"{'3PL' if item.guessing else '2PL'} item. Information {peak}."
     else:
-        status = f"Graded item with steps at {item.difficulty}, and so no guessing. "
+        status = f"Graded item with steps at {item.difficulty!r}, and so no guessing. "
         status += f"Information peaks at {information.max():.2f}."
     # The highest answer comes first, so that the rising curve is always the solid one.
     answers = {f"Y = {k}": chances[k] for k in reversed(range(len(chances)))}

@@ -73,7 +73,7 @@ def _compute(mean: float, sd: float, **item: float) -> Iterator[Frame]:
 
 
 def _code(mean: float, sd: float, **item: float) -> str:
-    reference, focal = (f"KnownItem({i.slope}, {i.difficulty})" for i in _items(**item))
+    reference, focal = (f"KnownItem({i.slope}, {i.difficulty!r})" for i in _items(**item))
     return (
         "from difkit.irt.known_item import KnownItem, split_gap\n"
         f"split_gap({reference}, {focal}, mean={mean:.1f}, sd={sd:.1f})"
