@@ -54,7 +54,8 @@ def path_rows(
     gap = (top or sizes.to_numpy().max()) * NAME_HEIGHT / HEIGHT
     ends = sizes.iloc[-1][list(stressed)].sort_values().tail(MOST_NAMED)
     ladder = gap * np.arange(len(ends))
-    heights = np.minimum.accumulate((ends.to_numpy() - ladder)[::-1])[::-1].clip(0) + ladder
+    heights = np.minimum.accumulate((ends.to_numpy() - ladder)[::-1])[::-1] + ladder
+    ends, heights = ends[heights > gap / 2], heights[heights > gap / 2]  # the rest have no room
     above_best = (path[criterion] - path[criterion].min()).round(2).tolist()
     return {
         "lines": lines,

@@ -65,7 +65,7 @@ def tree_rows(
     gaps = difficulties[leaves].sub(difficulties.iloc[:, 0], axis=0)
     gaps -= gaps.median()
     reach = reach or max(np.ceil(2 * gaps.abs().fillna(0).to_numpy().max()) / 2, 0.5)
-    per_logit, ticks, items = 0.4 / len(leaves) / reach, [], []
+    per_logit, ticks, items = 0.36 / len(leaves) / reach, [], []
     for number in leaves:
         zero = nodes[number]["x"]
         ticks += [{"x": zero + at * per_logit, "label": f"{at:+g}"} for at in (-reach, reach)]

@@ -83,5 +83,5 @@ def _code(step: int, people: int, dif_size: float, dif_items: int, seed: int) ->
         f"dif_items={dif_items})\n"
         f"data = design.sample(seed={seed})\n"
         f'result = dk.lasso(data, model="rasch", covariates={COVARIATES})\n'
-        f"result.plot_path(), result.sizes.loc[{step}]"
+        f"at_your_step = result.sizes.loc[{step}]\nresult.plot_path()"
     )

@@ -34,7 +34,7 @@ def tree_splits() -> Explorer:
     """
     return Explorer(
         controls={
-            "by": choice("Items 1-4 are harder for", "age > 50", PATTERNS),
+            "by": choice("Items 1-4 harder for", "age > 50", PATTERNS),
             "dif_size": slider("Size of the DIF", 1.0, 0.0, 1.5, 0.1),
             "people": slider("People", 1000, 200, 3000, 100),
             "impact": slider("Impact of language", 0.5, 0.0, 2.0, 0.1),
