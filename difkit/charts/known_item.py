@@ -29,7 +29,7 @@ def named_curves(data: Any, title: str, y: str, top: float = 1.0) -> alt.Chart:
     """
     in_order = alt.EncodingSortField("order", op="min")
     # Nothing is clipped: two explorers on a page give their SVG clip paths the same names.
-    legend = alt.Legend(title=None, symbolSize=500, offset=0, columnPadding=6)
+    legend = alt.Legend(title=None, symbolSize=500, offset=4, columnPadding=6)
     return (
         alt.Chart(data, title=title, width=260, height=170)
         .mark_line()
