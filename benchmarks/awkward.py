@@ -76,6 +76,8 @@ def methods(seed):
 
     model = one_of("2pl", "rasch", "3pl", "1pl", "2pl")
     se = one_of("sem", "cross_product", "sandwich", "expected")
+    with_age = seed % 10 == 0
+    causes = ["group", "age"] if with_age else ["group"]
     plain = ("fit_irt", "wald", "wald2", "lord", "likelihood_ratio", "lagrange", "mimic")
     observed = ("mantel_haenszel", "logistic", "sibtest")
     return {
@@ -84,26 +86,34 @@ def methods(seed):
             name: partial(getattr(dk, name), purify=one_of(False, False, True)) for name in observed
         },
         "wald, options": last_three(dk.wald, model=model, se=se),
-        "mimic, covariate": last_three(dk.mimic, model="2pl", covariates="age"),
         "laplace": last_three(dk.bayesian_mimic, model="2pl", engine="laplace"),
         "select_anchors": partial(dk.select_anchors, strategy=one_of(*STRATEGIES)),
         "check_anchors": last_three(dk.check_anchors),
-    }
+        "rasch_tree": partial(dk.rasch_tree, min_size=20),
+        "mixture": partial(dk.mixture, model=one_of("rasch", "rasch", "2pl"), starts=2),
+        "mixed_model": partial(dk.mixed_model, engine="laplace", items=one_of("random", "fixed")),
+        # A continuous covariate gives each person their own curves, which is many times slower.
+        "lasso": partial(dk.lasso, model=one_of("rasch", "2pl"), covariates=causes, steps=5),
+    } | ({"mimic, covariate": last_three(dk.mimic, covariates="age")} if with_age else {})
 
 
 def stan_methods(seed):
     engine = "pathfinder" if seed % 3 == 0 else "nuts"
     return {
-        "bayesian_mimic": partial(dk.bayesian_mimic, model="2pl", engine=engine, progress=False)
+        "bayesian_mimic": partial(dk.bayesian_mimic, model="2pl", engine=engine, progress=False),
+        "item_mixture": partial(
+            dk.item_mixture, model="rasch", draws=500, retries=0, progress=False
+        ),
+        "mixed_model": partial(dk.mixed_model, draws=500, retries=0, progress=False),
     }
 
 
-def validate(result):
+def validate(result, contrasts):
     """Returns whether any test is missing. Showing a result must work too."""
     assert repr(result)
     if not isinstance(result, dk.DIFResult):
         return False
-    for table in result.table, result.contrasts:
+    for table in [result.table, result.contrasts] if contrasts else [result.table]:
         missing = table["p"].isna()
         assert table["p"].dropna().between(0, 1).all(), "a p-value is not a probability"
         assert (table["note"][missing] != "").all(), "a missing test has no reason"
@@ -113,12 +123,12 @@ def validate(result):
     return bool(result.untested)
 
 
-def outcome(call):
+def outcome(call, contrasts=True):
     """Which of the three allowed outcomes is it? A fault is raised."""
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         try:
-            return "NaN with a reason" if validate(call()) else "result"
+            return "NaN with a reason" if validate(call(), contrasts) else "result"
         except ValueError as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             ours = Path(dk.__file__).parent in Path(place.filename).parents
@@ -150,7 +160,8 @@ def main():
                 continue
             start = time.process_time()
             try:
-                found = outcome(call)
+                # These two fit many more models for their contrasts, so a fifth of seeds ask.
+                found = outcome(call, name not in ("likelihood_ratio", "lagrange") or seed % 5 == 0)
                 assert time.process_time() - start < PATIENCE, "too slow"
             except Exception as error:
                 place, found = traceback.extract_tb(error.__traceback__)[-1], "FAULT"

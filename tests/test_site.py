@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import pytest
 from bs4 import BeautifulSoup
 
-from scripts import site
+from scripts import api, site
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +37,7 @@ def test_each_lesson_has_described_figures_and_drawn_formulas(pages):
         assert all("No description" not in image["alt"] for image in page.find_all("img"))
         assert not any("$" in p.text for p in page.select(".text_cell p")), path.name
         assert not any("\\" in formula.text for formula in page.find_all("math")), path.name
+
+
+def test_the_api_reference_is_current():
+    assert api.PAGE.read_text(encoding="utf-8") == api.page(), "run python -m scripts.api"

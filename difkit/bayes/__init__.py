@@ -15,4 +15,7 @@ The Bayesian MIMIC model, in reading order:
     decisions    tail probabilities and intervals
     mimic        Harpole's three steps
     checks       predictive checks and LOO
+
+The files that begin `item_classes` are `dk.item_mixture`, and the folder `mixed` is
+`dk.mixed_model`.
 """

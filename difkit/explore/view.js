@@ -13,6 +13,11 @@ async function renderExplorer({ model, el }) {
   const status = addPart(el, "p", "status");
   const code = addPart(el, "pre", "code");
   status.setAttribute("role", "status");
+  // Each copy of Vega numbers its clip paths from one, so each chart needs its own space of ids.
+  const shadow = chart.attachShadow({ mode: "open" });
+  addPart(shadow, "style", "style").textContent = model.get("_css");
+  const canvas = addPart(shadow, "div", "drawing");
+  const carrier = await model.widget_manager.get_model(model.get("carrier_id"));
 
   let drawing = null;
   async function fill(datasets) {
@@ -20,7 +25,7 @@ async function renderExplorer({ model, el }) {
       // Not sooner, because Vega cannot lay out a legend that has no entries.
       const spec = model.get("spec");
       const options = { renderer: "svg", actions: false };
-      drawing = await vegaEmbed(chart, { ...spec, datasets: { ...spec.datasets, ...datasets } }, options);
+      drawing = await vegaEmbed(canvas, { ...spec, datasets: { ...spec.datasets, ...datasets } }, options);
     } else {
       for (const [name, rows] of Object.entries(datasets)) drawing.view.data(name, rows);
       await drawing.view.resize().runAsync();
@@ -31,11 +36,11 @@ async function renderExplorer({ model, el }) {
 
   let drawn = null;
   async function draw() {
-    const frame = model.get("frame");
-    if (frame === drawn) return; // frames that came in while we were drawing are passed over
-    drawn = frame;
+    if (carrier.get("value") === drawn) return; // frames that came in meanwhile are passed over
+    drawn = carrier.get("value");
+    const frame = JSON.parse(drawn);
     const isNew = frame.state === "running" || frame.state === "done";
-    if (isNew) await fill(structuredClone(frame.data));
+    if (isNew) await fill(frame.data);
     status.textContent = frame.status;
     code.textContent = frame.code;
     el.dataset.state = frame.state;
@@ -49,9 +54,12 @@ async function renderExplorer({ model, el }) {
 
   let queue = Promise.resolve();
   const drawNext = () => (queue = queue.then(draw).catch(reportFailure));
-  model.on("change:frame", drawNext);
+  carrier.on("change:value", drawNext);
   drawNext();
-  return () => drawing?.finalize();
+  return () => {
+    carrier.off("change:value", drawNext);
+    drawing?.finalize();
+  };
 }
 
 export default { render: renderExplorer };

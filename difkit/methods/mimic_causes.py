@@ -73,7 +73,7 @@ def _code(column: pd.Series, name: str, weights: Floats | None) -> tuple[dict[st
     levels, level, counts = np.unique(words.to_numpy(str), return_inverse=True, return_counts=True)
     if len(levels) > MOST_LEVELS:
         raise ValueError(
-            f"The covariate {name!r} has {len(levels)} levels, and a MIMIC model takes at most "
+            f"The covariate {name!r} has {len(levels)} levels, and a model takes at most "
             f"{MOST_LEVELS}. Merge some, or give it as a number."
         )
     base = counts.argmax()

@@ -1,13 +1,17 @@
-"""The designs of the two published studies, and one with many covariates."""
+"""The designs of the two published studies. Three more are defined in files of their own."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from difkit.simulation.covariates import many_covariates as many_covariates
+from difkit.simulation.countries import many_countries
+from difkit.simulation.covariates import many_covariates
 from difkit.simulation.design import Design, item_names, split
+from difkit.simulation.hidden_classes import hidden_classes
 from difkit.simulation.items import Items
+
+__all__ = ["carroll", "harpole", "hidden_classes", "many_countries", "many_covariates"]
 
 # Harpole (2015), Table 3.1.
 # fmt: off

@@ -49,6 +49,8 @@ def test_a_lesson_draws_every_chart_without_an_error(page, address, name):
 
 
 def test_a_slider_redraws_the_explorer_in_place(page, address):
+    # As on a slow computer, the widgets' scripts miss their deadline for loading.
+    page.add_init_script("AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, 0)")
     lab.run_notebook(page, address, "00_start_here.ipynb")
     view = page.locator(".difkit-view[data-state=done]")
     power_bar = view.locator(".mark-rect.role-mark path").last

@@ -28,10 +28,11 @@ def test_a_move_sends_new_data_and_code_but_no_new_chart():
     explorer = explorer_of(echo)
     explorer.wait()
     changed = set()
-    explorer.view.observe(lambda change: changed.add(change.name))
+    for widget in explorer.view, explorer.view.carrier:
+        widget.observe(lambda change: changed.add(change.owner))
     explorer.controls["x"].value = 5
     explorer.wait()
-    assert changed == {"frame"}
+    assert changed == {explorer.view.carrier}
     assert explorer.view.frame == {
         "data": {"points": [{"x": 5}]},
         "status": "5 2 1",
@@ -63,7 +64,7 @@ def test_results_stream_and_a_move_drops_stale_work():
     explorer.set(x=2).set(x=3)
     assert explorer.view.frame["state"] == "waiting"
     shown = []
-    explorer.view.observe(lambda change: shown.append(change.new["status"]), "frame")
+    explorer.view.carrier.observe(lambda _: shown.append(explorer.view.frame["status"]), "value")
     moved.set()
     assert explorer.wait().status == "x 3, step 4"
     assert steps == [(1, 0), (1, 1), *[(3, step) for step in range(5)]]
