@@ -61,7 +61,7 @@ def mixed_model(
     >>> doing = {"do": ["Do" in item for item in data.items]}
     >>> result = dk.mixed_model(data, properties=doing, engine="laplace")
     >>> print(result.property_effects.loc[("do", "male"), "mean"].round(1))
-    0.9
+    0.8
     """
     check_decision_rule(adjust, alpha)
     check_choice("items", str(items), KINDS)

@@ -28,7 +28,7 @@ def property_effects(model: MixedModel) -> Sums:
     n_effects, n_compared = len(model.sd_of), len(model.comparisons)
     rows = np.arange(n_effects)[model.slices["explained DIF"]].reshape(n_compared, -1).T
     per_unit = sparse.diags_array(1 / model.property_units.repeat(n_compared))
-    slopes = per_unit @ sparse.eye_array(n_effects, format="csr")[rows.ravel()]
+    slopes = sparse.csr_array(per_unit @ sparse.eye_array(n_effects, format="csr")[rows.ravel()])
     return _centred(slopes, np.ones(rows.shape, bool)) if model.random_groups else slopes
 
 
