@@ -30,7 +30,7 @@ def random_dif() -> Explorer:
             "dif_sd": slider("True SD of the DIF", 0.3, 0.0, 0.5, 0.05),
             "people": slider("People in each country", 150, 50, 1000, 50),
             "countries": slider("Countries", 16, 6, 20, 1),
-            "mistranslation": slider("One mistranslation (logits)", 0.0, 0.0, 1.5, 0.1),
+            "mistranslation": slider("One mistranslation", 0.0, 0.0, 1.5, 0.1),
         },
         presets={
             "No DIF": {"dif_sd": 0.0},
