@@ -74,7 +74,7 @@ def wald_plane(ellipse: Any, estimates: Any, truth: Any) -> alt.LayerChart:
     280
     """
     reach = alt.Scale(domain=[-1.5, 1.5], clamp=True, nice=False)
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("slope:Q", title="Slope, focal minus reference", scale=reach).axis(tickCount=5),
         "y": alt.Y("intercept:Q", title="Intercept, focal minus reference", scale=reach).axis(
             tickCount=5
