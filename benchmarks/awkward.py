@@ -66,7 +66,7 @@ def awkward(seed, binary=False):
 
 
 def methods(seed):
-    """Each method under its defaults, and one variant of those that have many."""
+    """Every method, with options that change from seed to seed."""
 
     def one_of(*choices):
         return choices[seed % len(choices)]
@@ -76,19 +76,20 @@ def methods(seed):
 
     model = one_of("2pl", "rasch", "3pl", "1pl", "2pl")
     se = one_of("sem", "cross_product", "sandwich", "expected")
+    usual = one_of(None, "2pl", "2pl", "rasch")
     with_age = seed % 10 == 0
     causes = ["group", "age"] if with_age else ["group"]
     plain = ("fit_irt", "wald", "wald2", "lord", "likelihood_ratio", "lagrange", "mimic")
     observed = ("mantel_haenszel", "logistic", "sibtest")
     return {
-        **{name: getattr(dk, name) for name in plain},
+        **{name: partial(getattr(dk, name), model=usual) for name in plain},
         **{
             name: partial(getattr(dk, name), purify=one_of(False, False, True)) for name in observed
         },
         "wald, options": last_three(dk.wald, model=model, se=se),
         "laplace": last_three(dk.bayesian_mimic, model="2pl", engine="laplace"),
-        "select_anchors": partial(dk.select_anchors, strategy=one_of(*STRATEGIES)),
-        "check_anchors": last_three(dk.check_anchors),
+        "select_anchors": partial(dk.select_anchors, strategy=one_of(*STRATEGIES), model=usual),
+        "check_anchors": last_three(dk.check_anchors, model=usual),
         "rasch_tree": partial(dk.rasch_tree, min_size=20),
         "mixture": partial(dk.mixture, model=one_of("rasch", "rasch", "2pl"), starts=2),
         "mixed_model": partial(dk.mixed_model, engine="laplace", items=one_of("random", "fixed")),

@@ -11,8 +11,9 @@ import difkit.teaching
 PAGE = Path(__file__).resolve().parents[1] / "docs/api.md"
 HEAD = """# API reference
 
-`import difkit as dk`. `help(dk.wald)` gives any name's arguments and an example. The other pages of
-[the manual](../README.md#manual) say what the results hold. `python -m scripts.api` writes this page.
+`import difkit as dk`. `help(dk.wald)` explains a name's arguments, with an example. The pages of
+[the manual](../README.md#manual) say what the results hold.
+`python -m scripts.api` writes this page.
 """
 MODULES = {
     "dk": dk,

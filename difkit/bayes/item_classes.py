@@ -92,7 +92,7 @@ def item_mixture(
 
 def _require_size(data: Responses) -> None:
     data.require_groups()
-    if (fewest := data.group_sizes.min()) < FEWEST_PEOPLE:
+    if (fewest := int(data.group_sizes.min())) < FEWEST_PEOPLE:
         raise ValueError(
             f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, "
             f"and dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."

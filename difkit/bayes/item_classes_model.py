@@ -87,7 +87,11 @@ class ItemClasses:
         """A normal stand-in for the posterior, from the engine's information at the start."""
         sample, start = self.calibration.sample, self.start
         by_group = evaluate(sample, self.table(start), self.n_nodes, "cross_product").information
-        chain_rule = approx_fprime(self._flat, lambda flat: self.table(self._named(flat)).ravel())
+
+        def entries(flat: Floats) -> Any:  # SciPy's types allow only one number, but it takes many
+            return self.table(self._named(flat)).ravel()
+
+        chain_rule = approx_fprime(self._flat, entries)
         pieces = zip(np.split(chain_rule, sample.n_groups), by_group or [], strict=True)
         information = sum(rows.T @ own @ rows for rows, own in pieces)
         sds = {name: sd for name, (_, sd) in self.priors.items()} | STEP_SDS

@@ -13,7 +13,7 @@ def published_cells(data: Any, title: str) -> alt.LayerChart:
     >>> published_cells(alt.NamedData("published"), "Published power").title.text
     'Published power'
     """
-    plain = {"ticks": False, "domain": False, "labelAngle": 0, "labelPadding": 5}
+    plain: dict[str, Any] = {"ticks": False, "domain": False, "labelAngle": 0, "labelPadding": 5}
     cells = alt.Chart(data).encode(
         x=alt.X("focal_sd:N", title=None).axis(**plain, labelExpr="'SD ' + datum.label"),
         y=alt.Y("ratio:N", title=None).axis(**plain),

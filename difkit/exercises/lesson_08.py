@@ -34,7 +34,8 @@ def _slope_ratios() -> Floats:
 
 
 def _smallest_sd(passes: Callable[[pd.Series], bool]) -> float:
-    rows = {sd: _fit(sd).intervals.loc["item02", "focal", "omega"] for sd in (0.1, 0.2, 0.4, 0.8)}
+    effect = ("item02", "focal", "omega")
+    rows = {sd: _fit(sd).intervals.T[effect] for sd in (0.1, 0.2, 0.4, 0.8)}
     return min(sd for sd, row in rows.items() if passes(row))
 
 

@@ -72,7 +72,7 @@ def _sizes(ratio: int) -> tuple[int, int]:
 def _compute(focal_sd: float, ratio: int, form: str, seed: int) -> Iterator[Any]:
     focal_sd = round(focal_sd, 1)
     design, grid = designs.harpole(_sizes(ratio), focal_sd), _published_grid(focal_sd, ratio)
-    methods = {"Wald": wald, "MIMIC": MIMICS[form]}
+    methods: dict[str, Any] = {"Wald": wald, "MIMIC": MIMICS[form]}
     engine = (
         "the Laplace approximation" if "priors" in MIMICS[form].keywords else "maximum likelihood"
     )

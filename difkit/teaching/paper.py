@@ -50,7 +50,9 @@ class Paper:
             means=(0, rng.uniform(-0.7, -0.3)),
             sds=(1, rng.uniform(0.8, 1.2)),
         )
-        design = design.with_dif([item, harder, bad_anchor], difficulty=rng.uniform(0.5, 0.8, 3))
+        design = design.with_dif(
+            [item, harder, bad_anchor], difficulty=rng.uniform(0.5, 0.8, 3).tolist()
+        )
         design = design.with_dif(easier, difficulty=-0.5).with_dif(flatter, slope=-0.7)
         data = design.sample(int(rng.integers(2**62)))
         return cls(data, item, sorted([bad_anchor, *clean[:4]]), bad_anchor)

@@ -154,7 +154,7 @@ print(f"Type I error: {np.mean(np.array(p_values) < 0.05):.3f}")
 # that. `dk.simulate` runs the same loop for you, and adds a 95% interval.
 
 # %%
-study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1, progress=False)
 study.summary.set_index("outcome").loc[["type_1_error"], ["estimate", "low", "high"]].round(3)
 
 # %% [markdown]

@@ -173,7 +173,7 @@ counts.loc[kinds, kinds]
 # **accuracy**.
 
 # %%
-study = dk.simulate(design, {"Wald": dk.wald}, replications=25, seed=1)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=25, seed=1, progress=False)
 print(f"By hand: {np.mean(np.array(found) == true * 25):.3f}")
 print(f"Library: {study.rate('Wald', 'accuracy').estimate:.3f}")
 

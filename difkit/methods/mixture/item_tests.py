@@ -18,7 +18,7 @@ def class_tests(search: Search, fit: MixtureEstimate, anchors: Ints) -> Verdicts
     layout, mixture, covariance = search.layout, fit.mixture, fit.covariance
     assert covariance is not None
     columns = np.column_stack([layout.slopes, layout.intercepts])[:, layout.has_equal_slopes :]
-    entries = mixture.rows(np.arange(fit.table.size).reshape(fit.table.shape))
+    entries = np.arange(fit.table.size).reshape(len(fit.table), -1)[:, mixture.n_coefficients :]
     entries = entries[:, columns].swapaxes(0, 1)  # (items, classes, parameters)
     n_items, n_classes, size = entries.shape
 

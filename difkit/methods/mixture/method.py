@@ -80,7 +80,7 @@ def mixture(
     for n in range(1, (classes or MOST_CLASSES) + 1):
         solutions.append(search.solve(n, starts, seed))
         fits = _compare(search, solutions)
-        preferred = int(fits.loc[fits["smallest"] >= EMPTY, name].idxmin())
+        preferred = int(fits[fits["smallest"] >= EMPTY].nsmallest(1, name).index[0])
         if classes is None and (preferred < n or n == MOST_CLASSES or _obstacle(search, n + 1)):
             break
     n_classes = classes or preferred
