@@ -1,6 +1,6 @@
 """Time the IRT-based methods on one core, beside R mirt and PyPI mirt on the same data.
 
-    python benchmarks/speed.py [JOB ...] [--file CSV --group COLUMN --items PATTERN]
+    python -m benchmarks.speed [JOB ...] [--file CSV --group COLUMN --items PATTERN]
 
 The peers run if DIFKIT_PEERS names the environment of peers.yml. Times are CPU seconds, the best of
 several runs, and difkit's include building `.table`. With --file, the job "file" times that file.
@@ -20,6 +20,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import difkit as dk
+from benchmarks.sizes import simulated
 
 PEERS = {"R mirt": ("Rscript", "r_mirt.R"), "PyPI mirt": ("python", "pypi_mirt.py")}
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
@@ -86,6 +87,13 @@ def graded():
     return [dk.Design(sizes=(500, 500), means=(0, -0.3), items=items).sample(1)]
 
 
+def other_sizes():
+    for people, n_items, repeats in (200, 8, 3), (2000, 150, 1), (200_000, 20, 1):
+        peers = {"PyPI mirt": repeats} | ({"R mirt": repeats} if n_items < 20 else {})
+        data = simulated(people, n_items, 2)
+        compare(f"Wald-1, {people:,} x {n_items}", [data], "wald", "2PL", 4, peers)
+
+
 def alone(name, call):
     seconds, peak = measure(call)
     print(f"{name}: difkit {1000 * seconds:.1f} ms, {peak:.0f} MB", flush=True)
@@ -129,6 +137,7 @@ def main():
         "graded": lambda: compare(
             "Wald-1, graded, 1,000 x 20 x 5", graded(), "wald", "graded", 4, both
         ),
+        "sizes": other_sizes,
         "defaults": defaults,
         "scaling": scaling,
     }

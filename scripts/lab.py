@@ -90,12 +90,17 @@ def command(page: Page, name: str, **arguments: str) -> None:
     page.evaluate(run, [name, arguments])
 
 
-def run_notebook(page: Page, address: str, name: str) -> None:
-    """Open a notebook and run all of its cells."""
+def open_notebook(page: Page, address: str, name: str) -> None:
+    """Open a notebook, and wait for its kernel."""
     page.goto(address.format(name))
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
     )
+
+
+def run_notebook(page: Page, address: str, name: str) -> None:
+    """Open a notebook and run all of its cells."""
+    open_notebook(page, address, name)
     command(page, "notebook:clear-all-cell-outputs")  # stored pictures must not pass for results
     command(page, "notebook:run-all-cells")
 

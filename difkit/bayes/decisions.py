@@ -49,7 +49,8 @@ def summarise_draws(draws: Floats, alpha: float) -> Summary:
     n, mean, sd = len(draws), draws.mean(axis=0), draws.std(axis=0, ddof=1)
     beyond = np.minimum((draws < 0).sum(axis=0), (draws > 0).sum(axis=0))
     # Adjusting for many tests needs tails far below one draw in n. A normal curve gives them.
-    far_tail = np.minimum(ndtr(-np.abs(mean) / sd), FEW / n)
+    # It is overruled where the draws clearly contradict it, as they do for a skewed posterior.
+    far_tail = np.minimum(ndtr(-np.abs(mean) / sd), np.minimum(beyond + 3, FEW) / n)
     p = 2 * np.where(beyond < FEW, np.maximum(far_tail, (beyond - 1) / n), beyond / n)
 
     return Summary(mean, sd, p, *shortest_interval(draws, alpha, excludes_zero=p < alpha))

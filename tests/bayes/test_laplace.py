@@ -8,7 +8,7 @@ from runpy import run_path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import difkit as dk
@@ -22,13 +22,15 @@ laplace = partial(dk.bayesian_mimic, anchors=DESIGN.anchors, model="2pl", engine
 
 
 @pytest.mark.parametrize("priors", ["weak", "harpole", {"omega": (0.1, 0.4), "b": (0.5, 1)}])
-def test_the_log_posteriors_derivatives_are_exact(priors):
+def test_the_log_posteriors_derivatives_are_exact(priors, monkeypatch):
     mode = laplace(dk.designs.harpole((80, 60, 60)).sample(seed=1), priors=priors).fit.mode
     model, rng = mode.model, np.random.default_rng(1)
+    # The usual nodes stop at 5.5 SDs, and differences would see that cut move with the SD.
+    monkeypatch.setattr("difkit.irt.likelihood.standard_nodes", partial(np.linspace, -9, 9))
 
     def at(free):
         table = model.table(free)
-        return model.with_prior(evaluate(model.sample, table, 61), table)
+        return model.with_prior(evaluate(model.sample, table, 121), table)
 
     here = model.free(mode.table) + rng.normal(0, 0.02, model.n_free)
     step = rng.normal(0, 1e-5, model.n_free)
@@ -64,6 +66,7 @@ def test_the_chart_follows_the_adjusted_decision():
     assert [item for item in data.items if item in words] == adjusted.flagged
 
 
+@example(1.0, 1.0, 0.01)  # skewed, with no draw beyond zero
 @given(st.floats(-3, 3), st.floats(1, 30), st.sampled_from([0.01, 0.05, 0.1]))
 def test_an_interval_from_draws_never_contradicts_its_p(shift, shape, alpha):
     draws = np.random.default_rng(0).gamma(shape, size=(2000, 20))
