@@ -45,7 +45,9 @@ def false_alarms(method, data):
 
 
 def cell(method, design, replications):
-    study = dk.simulate(design, {"m": partial(false_alarms, method)}, replications, seed=3)
+    study = dk.simulate(
+        design, {"m": partial(false_alarms, method)}, replications, 3, progress=False
+    )
     if len(study.failures) > replications / 2:
         return "refused"
     items, data_sets = (study.rate("m", name).estimate for name in ("items", "data_sets"))

@@ -100,7 +100,7 @@ class Graded:
         self.below = 1 / (1 + np.exp(logit))
         self.above = 1 - self.below
         # A category that nobody used has no gap. A negative gap gives NaN, as it should.
-        gap = -np.diff(intercepts, axis=2) + 1e-12
+        gap = np.minimum(-np.diff(intercepts, axis=2), CERTAIN) + 1e-12
         self.by_gap = 1 / np.expm1(gap)
         log_below = np.log(self.below)
         self.log_p = np.zeros((*logit.shape[:2], logit.shape[2] + 1, logit.shape[3]))
