@@ -13,6 +13,7 @@ import numpy as np
 
 import difkit as dk
 from difkit.simulation import Counts
+from difkit.simulation.runner import NoResultsError
 
 
 def no_dif(slopes=(0.8, 2.4), guessing=0.0, steps=1, n_items=20, **groups):
@@ -34,8 +35,11 @@ DESIGNS = {
     ),
 }
 NAMES = "wald wald2 lord likelihood_ratio lagrange mimic mantel_haenszel logistic sibtest"
+NAMES += " rasch_tree lasso mixture"
 METHODS = {name: getattr(dk, name) for name in NAMES.split()}
 METHODS["bayesian_mimic"] = partial(dk.bayesian_mimic, engine="laplace")
+METHODS["mixed_model"] = partial(dk.mixed_model, engine="laplace")
+METHODS["item_mixture"] = partial(dk.item_mixture, progress=False)
 
 
 def false_alarms(method, data):
@@ -45,10 +49,10 @@ def false_alarms(method, data):
 
 
 def cell(method, design, replications):
-    study = dk.simulate(
-        design, {"m": partial(false_alarms, method)}, replications, 3, progress=False
-    )
-    if len(study.failures) > replications / 2:
+    counted = {"m": partial(false_alarms, method)}
+    try:
+        study = dk.simulate(design, counted, replications, 3, progress=False)
+    except NoResultsError:
         return "refused"
     items, data_sets = (study.rate("m", name).estimate for name in ("items", "data_sets"))
     failed = f" ({len(study.failures)} refused)" if len(study.failures) else ""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from difkit.arrays import Texts
 from difkit.bayes.decisions import Summary, smallest_p
@@ -15,8 +14,8 @@ from difkit.bayes.mixed import quantities
 from difkit.bayes.mixed.fit import MixedFit
 from difkit.bayes.mixed.model import ALL, MixedModel
 from difkit.bayes.sampling import Diagnostics
-from difkit.methods.calibration import Calibration
 from difkit.methods.effects import largest
+from difkit.methods.equal_slopes import slope_warning
 from difkit.methods.mimic_tests import item_notes
 from difkit.results import DIFResult, Tests
 
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
 AVERAGE = "the average group"
-UNEQUAL_SLOPES_P, UNEQUAL_SLOPES_RATIO = 0.001, 1.5  # a warning needs both
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -138,18 +136,7 @@ class MixedResult(DIFResult):
     @cached_property
     def _slope_warning(self) -> list[str]:
         """Fitted only when somebody reads the result, so that simulations do not pay for it."""
-        rasch = self.fit.model.calibration
-        free = Calibration(rasch.data, ("2pl",) * len(self.items))
-        alike, apart = (c.fit(c.equal(list(range(len(self.items))))) for c in (rasch, free))
-        p = chdtrc(len(self.items) - 1, max(2 * (apart.loglik - alike.loglik), 0))
-        slopes = apart.table[0, free.layout.slopes][rasch.varies.any(axis=0)]
-        if p > UNEQUAL_SLOPES_P or slopes.max() < UNEQUAL_SLOPES_RATIO * slopes.min():
-            return []
-        return [
-            f"Warning: this model gives all items one slope, but theirs run from "
-            f"{slopes.min():.1f} to {slopes.max():.1f}. Where groups differ in the trait, that "
-            "looks like DIF. Confirm with dk.wald."
-        ]
+        return slope_warning(self.fit.model.calibration.data)
 
     def _by_group(self, names: Sequence[str], level: str) -> pd.MultiIndex:
         return pd.MultiIndex.from_product([names, self.comparisons], names=[level, "group"])

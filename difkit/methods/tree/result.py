@@ -11,6 +11,7 @@ import pandas as pd
 
 from difkit.methods.covariates import chosen_covariates, refuse_survey
 from difkit.methods.effects import EFFECT_NAME
+from difkit.methods.equal_slopes import slope_warning
 from difkit.methods.mimic import check_choice
 from difkit.methods.tree.growing import Node, Rules, grow
 from difkit.methods.tree.instability import Covariate
@@ -204,7 +205,11 @@ class RaschTree(DIFResult):
             f"{counted(len(self.splits), 'split')} at {self.alpha:g}, with Bonferroni adjustment "
             f"for {counted(n_tested, 'covariate')}."
         )
-        return [flagged, f"{grown} Reference: {self.reference}.", *others]
+        return [flagged, f"{grown} Reference: {self.reference}.", *others, *self._slope_warning]
+
+    @cached_property
+    def _slope_warning(self) -> list[str]:
+        return slope_warning(self.split_data(1)) if len(self.splits) else []
 
     def _summary(self) -> list[str]:
         _, grown, _, *others = self.describe()

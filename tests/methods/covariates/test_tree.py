@@ -205,3 +205,10 @@ def test_names_stay_text_and_a_lone_leaf_can_be_shown():
 def test_bad_input_gets_a_clear_message(change, arguments, message):
     with pytest.raises(ValueError, match=message):
         dk.rasch_tree(replace(many_covariates(300).sample(seed=1), **change), **arguments)
+
+
+@pytest.mark.parametrize(("slope_ratio", "warned"), [(1, False), (3, True)])
+def test_a_tree_that_splits_says_if_slopes_are_unequal(slope_ratio, warned):
+    design = dk.designs.many_covariates(dif_size=1.5, impact=1.5, slope_ratio=slope_ratio)
+    tree = dk.rasch_tree(design.sample(seed=1))
+    assert len(tree.splits) and ("gives all items one slope" in repr(tree)) == warned
