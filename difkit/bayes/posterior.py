@@ -8,6 +8,7 @@ import numpy as np
 
 from difkit.arrays import Flags, Floats
 from difkit.bayes import sampling, stan_input
+from difkit.bayes.compile import StanError
 from difkit.bayes.decisions import Summary, summarise_draws, summarise_normal
 from difkit.bayes.laplace import INTERCEPTS, SLOPES, covariance_matrix, find_mode, sparse_mode
 from difkit.bayes.priors import MimicPriors
@@ -73,8 +74,13 @@ class MimicPosterior:
             self.mimic, self.free, self.mode, self._covariance, self.priors.positive_slopes
         )
         if self.engine == "pathfinder":
-            start = normal.draw(np.random.default_rng(settings.seed), spread=5)
-            return sampling.pathfinder(program, data, settings, start)
+            # A distant start gives a long path to learn from. In a wide posterior it can be so
+            # distant that the density is zero there.
+            rng = np.random.default_rng(settings.seed)
+            try:
+                return sampling.pathfinder(program, data, settings, normal.draw(rng, spread=5))
+            except StanError:
+                return sampling.pathfinder(program, data, settings, normal.draw(rng, spread=0.5))
         return sampling.nuts(
             program,
             data,
