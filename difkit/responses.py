@@ -57,6 +57,11 @@ class Responses:
         """Categories of each item; an item that everyone answered alike counts as binary."""
         return np.array([max(len(codes), 2) for codes in self.codes])
 
+    @property
+    def is_survey(self) -> bool:
+        """Are there sampling weights or clusters?"""
+        return self.weights is not None or self.cluster is not None
+
     def scores(self) -> Floats:
         """The answers in their own coding, as (people, items) with NaN for no answer."""
         scores = np.empty(self.answers.shape)

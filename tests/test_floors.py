@@ -9,7 +9,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "difkit"
 FLOORS = [
-    {"arrays", "words", "resources", "saving", "typed_options"},
+    {"arguments", "arrays", "words", "resources", "saving", "typed_options"},
     {"responses", "reading", "checking", "datasets"},
     {"irt"},
     {"results", "charts"},

@@ -12,6 +12,7 @@ from difkit.methods.contrasts import contrasts_of
 from difkit.methods.fit import IRTFit, two_stage_fit
 from difkit.methods.nested import NestedModels, item_test
 from difkit.methods.parameter_tests import wald_tests
+from difkit.methods.requirements import refuse_survey
 from difkit.purification import purify
 
 LEVEL = 0.05
@@ -19,7 +20,7 @@ LEVEL = 0.05
 
 def rank_by_all_others(calibration: Calibration, n: int) -> Ranking:
     """Woods (2009): test each item with all others as anchors, and keep the least suspect."""
-    calibration.refuse_survey("The all-others rank")
+    refuse_survey(calibration.data, "The all-others rank", "the default strategy")
     items = np.arange(calibration.layout.n_items)
     models = NestedModels(calibration, items)
     tests = [
@@ -37,7 +38,7 @@ def rank_by_wald2(calibration: Calibration, n: int) -> Ranking:
 
 def rank_by_purification(calibration: Calibration, n: int, start: Flags | None = None) -> Ranking:
     """Drop the flagged items from the anchors and test again, until nothing changes."""
-    calibration.refuse_survey("Purification")
+    refuse_survey(calibration.data, "Purification", "the default strategy")
     start = np.ones(calibration.layout.n_items, dtype=bool) if start is None else start
     ratios = []
 

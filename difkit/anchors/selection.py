@@ -12,6 +12,7 @@ from difkit.anchors import refitting
 from difkit.anchors.ranking import Ranking
 from difkit.anchors.single_anchor import CRITERIA, rank_by_single_anchors
 from difkit.anchors.sparse import rank_by_sparse_link
+from difkit.arguments import check_choice, check_whole
 from difkit.arrays import Ints
 from difkit.methods.calibration import Calibration, ModelChoice, Priors
 from difkit.methods.model_choice import calibrate_groups
@@ -113,12 +114,11 @@ def choose_anchors(
     length: str = "constant",
 ) -> Anchors:
     items = calibration.data.items
-    if strategy not in STRATEGIES:
-        raise ValueError(f"strategy={strategy!r} is unknown. Choose from {', '.join(STRATEGIES)}.")
+    check_choice("strategy", strategy, STRATEGIES)
     if length != "constant" and (length != "forward" or strategy not in CRITERIA):
         raise ValueError(f"length must be 'constant', or 'forward' with {', '.join(CRITERIA)}.")
-    if n is not None and not (isinstance(n, int | np.integer) and 0 < n < len(items)):
-        raise ValueError(f"n={n!r} must be a whole number from 1 to {len(items) - 1}.")
+    if n is not None:
+        check_whole("n", n, 1, len(items) - 1)
     calibration.require_link(np.arange(len(items)))
     wanted = n or max(round(len(items) / 5), min(4, (len(items) + 1) // 2))
     if length == "forward":

@@ -17,5 +17,5 @@ The Bayesian MIMIC model, in reading order:
     checks       predictive checks and LOO
 
 The files that begin `item_classes` are `dk.item_mixture`, and the folder `mixed` is
-`dk.mixed_model`.
+`dk.mixed_model`. Both read the items' properties through `properties`.
 """

@@ -25,7 +25,9 @@ class Summary:
     def table(self, mimic: Mimic) -> pd.DataFrame:
         """For arrays of (items, focal groups, 2): a row per item, group and effect."""
         levels = [mimic.data.items, mimic.causes.names, ["omega", "beta"]]
-        index = pd.MultiIndex.from_product(levels, names=["item", "group", "effect"])
+        return self.frame(pd.MultiIndex.from_product(levels, names=["item", "group", "effect"]))
+
+    def frame(self, index: pd.Index) -> pd.DataFrame:
         names = ("mean", "sd", "low", "high", "p")
         return pd.DataFrame({name: getattr(self, name).ravel() for name in names}, index)
 

@@ -1,11 +1,9 @@
 """`item_mixture`: classes of items, with and without DIF (Soares, Goncalves and Gamerman, 2009)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from difkit.anchors import resolve_anchors
 from difkit.anchors.selection import choose_anchors
@@ -14,6 +12,7 @@ from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.item_classes_model import ItemClasses
 from difkit.bayes.item_classes_result import ItemMixtureResult, item_mixture_result
 from difkit.bayes.mimic import MOST_PARAMETERS
+from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings, nuts
 from difkit.methods.calibration import Calibration, ModelChoice
 from difkit.methods.mixture.limits import require_binary_test
@@ -32,7 +31,7 @@ def item_mixture(
     anchors: Iterable[str] | None = None,
     model: ModelChoice = None,
     *,
-    properties: pd.DataFrame | Mapping[str, Any] | None = None,
+    properties: Properties = None,
     spike: float = 0.08,
     alpha: float = 0.05,
     chains: int = 2,
@@ -119,49 +118,16 @@ def _link(calibration: Calibration, named: Ints) -> Floats:
 
 
 def _code_properties(
-    properties: pd.DataFrame | Mapping[str, Any] | None, data: Responses, studied: Ints
+    properties: Properties, data: Responses, studied: Ints
 ) -> tuple[tuple[str, ...], Floats, list[str]]:
-    """Names and columns for the studied items. Numbers are standardised, and words get dummies."""
-    if not isinstance(properties, pd.DataFrame | Mapping | None):
-        raise ValueError("properties= takes a DataFrame, or {name: a value for each item}.")
+    """Names and columns for the studied items. Numbers are standardised, to suit the prior."""
+    is_studied = np.isin(np.arange(len(data.items)), studied)
     columns, notes = {"intercept": np.ones(len(studied))}, []
-    for name, given in ({} if properties is None else properties).items():
-        values = _by_item(given, name, data).iloc[studied]
-        if values.isna().any():
-            raise ValueError(f"The property {name!r} has no value for {values.isna().idxmax()!r}.")
-        if values.nunique() < 2:
-            raise ValueError(f"The property {name!r} is the same for all items. Leave it out.")
-        if pd.api.types.is_numeric_dtype(values) and values.nunique() > 2:
-            if not np.isfinite(values).all():
-                raise ValueError(
-                    f"The property {name!r} is infinite for {values.abs().idxmax()!r}."
-                )
-            mean, sd = values.mean(), values.std(ddof=0)
-            columns[f"{name} (per SD)"] = (values.to_numpy(float) - mean) / sd
-            notes.append(f"Effects of {name} are per SD ({sd:.4g}) above its mean ({mean:.4g}).")
-        else:
-            base, *levels = pd.Categorical(values).remove_unused_categories().categories
-            columns |= {f"{name}={level}": (values == level).to_numpy(float) for level in levels}
-            notes.append(f"Effects of {name} are against {base}.")
-        rank = np.linalg.matrix_rank(np.array(list(columns.values())))
-        if not rank == len(columns) < len(studied):
-            raise ValueError(
-                f"The property {name!r} repeats those before it, or has about as many levels as "
-                "there are items, so its effect cannot be found. Leave it out, or merge levels."
-            )
+    for name, values in property_table(properties, data.items, is_studied)[is_studied].items():
+        if values.isin([0, 1]).all():
+            columns[str(name)] = values.to_numpy()
+            continue
+        mean, sd = values.mean(), values.std(ddof=0)
+        columns[f"{name} (per SD)"] = (values.to_numpy() - mean) / sd
+        notes.append(f"Effects of {name} are per SD ({sd:.4g}) above its mean ({mean:.4g}).")
     return tuple(columns), np.column_stack(list(columns.values())), notes
-
-
-def _by_item(given: Any, name: object, data: Responses) -> pd.Series:
-    """Values that come by the items' names, or else in the items' order."""
-    if np.ndim(given) == 0 and not isinstance(given, Mapping):
-        raise ValueError(f"The property {name!r} needs a value for each item, not {given!r}.")
-    values = pd.Series(given)
-    if not isinstance(values.index, pd.RangeIndex):
-        return values.rename(index=str).reindex(data.items)
-    if len(values) != len(data.items):
-        raise ValueError(
-            f"The property {name!r} has {counted(len(values), 'value')} for {len(data.items)} "
-            "items. Give one for each item, in order or by the item's name."
-        )
-    return values.set_axis(list(data.items))

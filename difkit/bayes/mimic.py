@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from difkit.anchors import resolve_anchors
+from difkit.arguments import check_choice
 from difkit.arrays import MISSING, Flags
 from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.fit import BayesianFit
@@ -13,10 +14,10 @@ from difkit.bayes.priors import SPARSE_SCALE, MimicPriors, PriorChoice, priors_o
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
 from difkit.methods.calibration import Calibration, ModelChoice
-from difkit.methods.mimic import check_choice
 from difkit.methods.mimic_causes import causes_of
 from difkit.methods.mimic_model import Mimic
 from difkit.methods.model_choice import calibrate_groups
+from difkit.methods.requirements import refuse_survey, require_binary
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 
@@ -106,16 +107,8 @@ def _sparse_priors(calibration: Calibration, chosen: MimicPriors, engine: str) -
 def _require_2pl(calibration: Calibration, chosen_by_data: bool) -> None:
     """Refuse data on which this model would invent DIF, or state too much certainty."""
     data = calibration.data
-    if calibration.is_survey:
-        raise ValueError(
-            "The Bayesian MIMIC model has no place for sampling weights or clusters. Use dk.mimic, "
-            "which allows for both."
-        )
-    if (ordered := data.n_categories > 2).any():
-        raise ValueError(
-            f"The Bayesian MIMIC model is for binary items, and {data.items[ordered.argmax()]!r} "
-            "has more categories. Use dk.mimic, which fits ordered items, or recode it."
-        )
+    refuse_survey(data, "The Bayesian MIMIC model", "dk.mimic")
+    require_binary(data, "The Bayesian MIMIC model", "dk.mimic")
     if chosen_by_data and "3pl" in calibration.models:
         raise ValueError(
             "These answers show guessing, which the Bayesian MIMIC model lacks and would mistake "

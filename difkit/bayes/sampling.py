@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from difkit.arguments import check_whole
 from difkit.arrays import Floats
 from difkit.bayes.cmdstan import Values, run_cmdstan
 from difkit.bayes.compile import require
@@ -41,9 +41,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 2, "draws": 10, "warmup": 1, "retries": 0, "seed": 0}.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or not least <= int(value) < 2**31:
-                raise ValueError(f"{name}={value!r} must be a whole number from {least} to 2**31.")
+            check_whole(name, getattr(self, name), least, 2**31 - 1)
 
     def longer(self, smaller_steps: bool) -> "Settings":
         """For another try: longer adaptation and more draws."""

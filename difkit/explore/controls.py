@@ -29,3 +29,12 @@ def choice(label: str, value: Any, options: Sequence[Any]) -> widgets.Dropdown:
     'two'
     """
     return widgets.Dropdown(value=value, options=options, description=label, **_LOOK)
+
+
+def rounded(settings: dict[str, Any]) -> dict[str, Any]:
+    """A slider's 0.3 can arrive as 0.30000000000000004.
+
+    >>> rounded({"impact": 0.1 + 0.2, "groups": 2})
+    {'impact': 0.3, 'groups': 2}
+    """
+    return {k: round(v, 2) if isinstance(v, float) else v for k, v in settings.items()}

@@ -9,7 +9,7 @@ import numpy as np
 from difkit.charts import finish
 from difkit.charts.classes import class_mix
 from difkit.charts.rates import rate_bars
-from difkit.explore.controls import slider
+from difkit.explore.controls import rounded, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.explore.studies import Rows, growing_study, progress, rate_rows
 from difkit.methods.wald import wald
@@ -48,12 +48,8 @@ def class_overlap() -> Explorer:
     )
 
 
-def _rounded(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: round(value, 2) for name, value in settings.items()}
-
-
 def _compute(seed: int, **settings: Any) -> Iterator[tuple[Rows, Study]]:
-    design = hidden_classes(**_rounded(settings))
+    design = hidden_classes(**rounded(settings))
     mix = _mix_rows(design)
     for study in growing_study(design, METHODS, REPLICATIONS, seed):
         yield mix, study
@@ -71,7 +67,7 @@ def _mix_rows(design: HiddenClasses) -> Rows:
 
 
 def _code(seed: int, **settings: Any) -> str:
-    arguments = ", ".join(f"{name}={value}" for name, value in _rounded(settings).items())
+    arguments = ", ".join(f"{name}={value}" for name, value in rounded(settings).items())
     return (
         "from difkit.simulation.hidden_classes import hidden_classes\n"
         f"design = hidden_classes({arguments})\n"

@@ -7,7 +7,7 @@ import altair as alt
 
 from difkit.charts.style import finish
 from difkit.charts.tree import PARTS, evidence_bars, tree_layers, tree_rows
-from difkit.explore.controls import choice, slider
+from difkit.explore.controls import choice, rounded, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.tree import rasch_tree
 from difkit.simulation.designs import many_covariates
@@ -53,12 +53,8 @@ def tree_splits() -> Explorer:
     )
 
 
-def _rounded(settings: dict[str, Any]) -> dict[str, Any]:
-    return {k: round(v, 2) if isinstance(v, float) else v for k, v in settings.items()}
-
-
 def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
-    design = many_covariates(**_rounded(settings))
+    design = many_covariates(**rounded(settings))
     tree = rasch_tree(design.sample(seed), max_depth=2)
     evidence = [
         {"covariate": name, "p": max(p, 1e-6), "label": "< 0.001" if p < 0.001 else f"{p:.3f}"}
@@ -73,7 +69,7 @@ def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
 
 
 def _code(seed: int, **settings: Any) -> str:
-    arguments = ", ".join(f"{name}={value!r}" for name, value in _rounded(settings).items())
+    arguments = ", ".join(f"{name}={value!r}" for name, value in rounded(settings).items())
     return (
         f"design = dk.designs.many_covariates(\n    {arguments}\n)\n"
         f"dk.rasch_tree(design.sample(seed={seed}), max_depth=2).plot()"

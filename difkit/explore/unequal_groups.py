@@ -7,7 +7,7 @@ import altair as alt
 
 from difkit.charts import finish
 from difkit.charts.rates import rate_bars, trait_curves
-from difkit.explore.controls import choice, slider
+from difkit.explore.controls import choice, rounded, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.explore.studies import growing_study, progress, rate_rows, trait_rows
 from difkit.methods.wald import wald
@@ -52,8 +52,7 @@ def latent_sd() -> Explorer:
 def _design_arguments(groups: int, total: int, ratio: int, **sliders: float) -> dict[str, Any]:
     focal = round(total / (ratio + groups - 1))
     sizes = (total - focal * (groups - 1), *[focal] * (groups - 1))
-    # A slider's 0.3 can arrive as 0.30000000000000004.
-    return {"sizes": sizes} | {name: round(value, 2) for name, value in sliders.items()}
+    return {"sizes": sizes} | rounded(sliders)
 
 
 def _compute(seed: int, **settings: Any) -> Iterator[tuple[Design, Study]]:

@@ -88,6 +88,12 @@ class Layout:
         """Each family's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
         return [family.curves_at(parameters, theta) for family in self.families]
 
+    def by_step(self, table: Floats) -> Floats:
+        """The intercepts of a table as (rows, items, steps), padded with NaN."""
+        steps = np.full((len(table), self.n_items, self.n_categories.max() - 1), np.nan)
+        steps[:, self.item[self.intercepts], self.intercept_step - 1] = table[:, self.intercepts]
+        return steps
+
     def expected_scores(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's mean answer (0, 1, ...) at each theta, as (cells, items, nodes)."""
         expected = np.empty((len(parameters), self.n_items, theta.shape[1]))

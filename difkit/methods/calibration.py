@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from difkit.arguments import check_choice
 from difkit.arrays import Flags, Floats, Ints
 from difkit.irt.estimation import Estimate, maximise
 from difkit.irt.groups import equal_items, group_labels, group_model
@@ -95,10 +96,6 @@ class Calibration:
     def model_name(self) -> str:
         return " and ".join(name for key, name in MODEL_NAMES.items() if key in self.models)
 
-    @property
-    def is_survey(self) -> bool:
-        return self.data.weights is not None or self.data.cluster is not None
-
     @cached_property
     def classical(self) -> Floats:
         return classical_start(self.sample, self.guessing)
@@ -107,13 +104,6 @@ class Calibration:
     def separate(self) -> Estimate:
         """Every group fitted on its own scale. This assumes nothing about DIF."""
         return self.fit(self.equal([]))
-
-    def refuse_survey(self, method: str) -> None:
-        if self.is_survey:
-            raise ValueError(
-                f"{method}: this assumes independent, equally weighted people, but the data have "
-                "weights or clusters. dk.wald and the default anchor strategy allow for them."
-            )
 
     def equal(self, items: Ints | list[int]) -> Flags:
         """The constraint that these items are the same in all groups."""
@@ -200,10 +190,8 @@ def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:
         wanted = [model or "2pl"] * len(ordered)
         named = {0: str(wanted[0]).lower()} if all(ordered) else {}
     names = [str(name).lower() for name in wanted]
-    if unknown := set(names).difference(MODEL_NAMES):
-        raise ValueError(
-            f"model={unknown.pop()!r} is unknown. Choose from {', '.join(MODEL_NAMES)}."
-        )
+    for name in dict.fromkeys(names):
+        check_choice("model", name, MODEL_NAMES)
     for j, name in named.items():
         if ordered[j] and name not in ("graded", "2pl"):
             raise ValueError(

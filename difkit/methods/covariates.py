@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from difkit.methods.mimic_causes import covariate_column
+from difkit.methods.requirements import require_responses
 from difkit.responses import Responses
 
 
@@ -16,11 +17,7 @@ def chosen_covariates(data: Responses, names: str | Iterable[str] | None) -> pd.
     >>> chosen_covariates(dk.datasets.verbal_aggression(), None).columns.tolist()
     ['gender', 'anger']
     """
-    if not isinstance(data, Responses):
-        raise TypeError(
-            f"Expected Responses, but got {type(data).__name__}. "
-            "Read the table first: data = dk.read(table, covariates=['age', ...])."
-        )
+    require_responses(data)
     known = {} if data.covariates is None else {str(k): v for k, v in data.covariates.items()}
     if data.focal_groups and data.group_name not in known:
         groups = pd.Categorical.from_codes(data.membership, pd.Index(data.groups))
@@ -33,11 +30,3 @@ def chosen_covariates(data: Responses, names: str | Iterable[str] | None) -> pd.
         )
     with_groups = replace(data, covariates=pd.DataFrame(known))
     return pd.DataFrame({name: covariate_column(with_groups, name) for name in wanted})
-
-
-def refuse_survey(data: Responses, method: str) -> None:
-    if data.weights is not None or data.cluster is not None:
-        raise ValueError(
-            f"{method} assumes independent, equally weighted people, but the data have weights or "
-            "clusters. dk.mimic(data, covariates=...) allows for them."
-        )

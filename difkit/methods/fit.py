@@ -134,7 +134,10 @@ class IRTFit:
     @cached_property
     def parameters(self) -> Parameters:
         slope = self.values[:, self.calibration.layout.slopes]
-        difficulty = -self._by_step(self.values) / np.where(slope, slope, np.nan)[..., None]
+        difficulty = (
+            -self.calibration.layout.by_step(self.values)
+            / np.where(slope, slope, np.nan)[..., None]
+        )
         return Parameters(slope, difficulty, self.values[:, MEAN], np.exp(self.values[:, LOG_SD]))
 
     @cached_property
@@ -148,7 +151,7 @@ class IRTFit:
             "slope": self.values[:, layout.slopes],
             "slope_se": se[:, layout.slopes],
         }
-        intercepts, intercept_se = self._by_step(self.values), self._by_step(se)
+        intercepts, intercept_se = layout.by_step(self.values), layout.by_step(se)
         for k in range(intercepts.shape[2]):
             step = f"_{k + 1}" if intercepts.shape[2] > 1 else ""
             columns[f"intercept{step}"] = intercepts[..., k]
@@ -205,14 +208,6 @@ class IRTFit:
     def _standard_errors(self) -> Floats:
         estimated = self.estimate.model.is_free & ~self.trouble.unknown
         return np.sqrt(np.where(estimated, self.variances, np.nan))
-
-    def _by_step(self, table: Floats) -> Floats:
-        """The intercepts of a table as (groups, items, steps), padded with NaN."""
-        layout = self.calibration.layout
-        steps = np.full((len(table), layout.n_items, layout.n_categories.max() - 1), np.nan)
-        item = layout.item[layout.intercepts]
-        steps[:, item, layout.intercept_step - 1] = table[:, layout.intercepts]
-        return steps
 
     def describe(self) -> list[str]:
         state = f"log-likelihood {self.loglik:.2f}" if self.converged else "DID NOT CONVERGE"

@@ -11,6 +11,7 @@ from difkit.methods.fit import IRTFit, two_stage_fit
 from difkit.methods.latent_result import LatentResult, latent_result
 from difkit.methods.model_choice import calibrate_groups
 from difkit.methods.nested import NestedModels, NestedTests, Statistic
+from difkit.methods.requirements import refuse_survey
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 
@@ -75,7 +76,7 @@ def _nested_result(
     adjust: str,
     alpha: float,
 ) -> LatentResult:
-    calibration.refuse_survey(name)
+    refuse_survey(calibration.data, name)
     if means_all_others(anchors):
         everything = np.arange(calibration.layout.n_items)
         calibration.require_link(everything)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from difkit.anchors import means_all_others, resolve_anchors
+from difkit.arguments import check_choice
 from difkit.irt.layout import GUESSING, MEAN
 from difkit.irt.linking import mean_sigma, stocking_lord
 from difkit.methods.calibration import ModelChoice, Priors
@@ -47,8 +48,7 @@ def lord(
     """
     check_decision_rule(adjust, alpha)
     linking = linking.lower().replace("-", "_")
-    if linking not in LINKINGS:
-        raise ValueError(f"linking={linking!r} is unknown. Choose from {', '.join(LINKINGS)}.")
+    check_choice("linking", linking, LINKINGS)
     calibration = calibrate_groups(data, model, options, priors)
     se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
     layout, by_all = calibration.layout, means_all_others(anchors)

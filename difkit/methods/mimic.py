@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from difkit.anchors import resolve_anchors
+from difkit.arguments import check_choice
 from difkit.arrays import Flags, Floats
 from difkit.methods.calibration import ModelChoice, Priors
 from difkit.methods.mimic_causes import causes_of
@@ -16,6 +17,7 @@ from difkit.methods.mimic_fit import MimicFit
 from difkit.methods.mimic_model import BETA, OMEGA, Mimic
 from difkit.methods.mimic_tests import equal_sd_test, mimic_tests
 from difkit.methods.model_choice import calibrate
+from difkit.methods.requirements import refuse_survey
 from difkit.methods.standard_errors import choose_estimator
 from difkit.responses import Responses
 from difkit.results import DIFResult, Parameters, Tests, adjust_p, check_decision_rule
@@ -70,11 +72,8 @@ def mimic(
     check_choice("test", test, TESTS)
     calibration = calibrate(data, model, options, priors)
     causes, se = causes_of(data, covariates), choose_estimator(calibration, se)
-    if test == "lr" and calibration.is_survey:
-        raise ValueError(
-            "A likelihood ratio has no chi-square distribution under weights or clusters. "
-            "Use test='wald', which allows for them."
-        )
+    if test == "lr":
+        refuse_survey(data, "A likelihood ratio", "test='wald'")
     if anchors is None and not data.focal_groups:
         raise ValueError("Anchors are selected by comparing groups. Without groups, name anchors=.")
     if anchors is None and causes.notes:
@@ -102,11 +101,6 @@ def mimic(
         fit=fit,
         test=test,
     )
-
-
-def check_choice(name: str, choice: str, choices: Iterable[str]) -> None:
-    if choice not in choices:
-        raise ValueError(f"{name}={choice!r} is unknown. Choose from {', '.join(choices)}.")
 
 
 def sd_words(equal_sd: bool) -> str:

@@ -144,10 +144,7 @@ class Mimic:
         """Slopes, difficulties, means and SDs from `group_rows`; NaN where unmeasured."""
         layout = self.layout
         slope = np.where(self.measured, rows[:, layout.slopes], np.nan)
-        steps = np.full((*slope.shape, layout.n_categories.max() - 1), np.nan)
-        item = layout.item[layout.intercepts]
-        steps[:, item, layout.intercept_step - 1] = rows[:, layout.intercepts]
-        difficulty = -steps / np.where(slope, slope, np.nan)[..., None]
+        difficulty = -layout.by_step(rows) / np.where(slope, slope, np.nan)[..., None]
         return Parameters(slope, difficulty, rows[:, MEAN], np.exp(rows[:, LOG_SD]))
 
     def log_odds_ratios(self, effects: Floats, means: Floats) -> Floats:

@@ -54,7 +54,7 @@ def mimic_tests(fit: MimicFit, test: str) -> tuple[Tests, dict[str, Tests]]:
                 found.split[..., k], df[..., k], shift[..., k], notes, each
             )
     omnibus = chi_square_or_f(found.joint, joint_df, largest(effect), item_notes(notes), together)
-    if test == "wald" and not (fit.failure or mimic.calibration.is_survey):
+    if test == "wald" and not (fit.failure or mimic.data.is_survey):
         # An infinite effect has no Wald statistic, yet it may be the plainest DIF of all.
         for item in np.flatnonzero(~complete):
             dropped = entries[item, fit.free[item] & (mimic.obstacles[item] == "")[:, None]]

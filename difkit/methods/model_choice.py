@@ -16,6 +16,7 @@ from difkit.irt.layout import GUESSING
 from difkit.irt.model import FIXED
 from difkit.methods.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
 from difkit.methods.pooled_guessing import pool_guessing
+from difkit.methods.requirements import require_responses
 from difkit.responses import Responses
 
 SMALL_FLOOR = 0.2  # as a share of the chance level
@@ -26,11 +27,7 @@ def calibrate(
     data: Responses, model: ModelChoice, options: int = 4, priors: Priors = None
 ) -> Calibration:
     """Make the data ready to fit, choosing the model if none is named."""
-    if not isinstance(data, Responses):
-        raise TypeError(
-            f"Expected Responses, but got {type(data).__name__}. "
-            "Read the table first: data = dk.read(table, group='column')."
-        )
+    require_responses(data)
     plain = Calibration(data, item_models(data, model), options, priors)
     if model is not None:
         return plain
@@ -63,8 +60,8 @@ def calibrate_groups(
     data: Responses, model: ModelChoice, options: int = 4, priors: Priors = None
 ) -> Calibration:
     """`calibrate`, for a method that needs groups to compare."""
-    if isinstance(data, Responses):
-        data.require_groups()
+    require_responses(data)
+    data.require_groups()
     calibration = calibrate(data, model, options, priors)
     if model is None and "guessing" not in (priors or {}):
         pool_guessing(calibration)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from difkit.arguments import check_choice
 from difkit.irt.covariance import Covariance, from_information, sandwich
 from difkit.irt.em import supplemented_em
 from difkit.irt.estimation import Estimate
@@ -16,9 +17,8 @@ def choose_estimator(calibration: Calibration, se: str) -> str:
     """Check the name. Weighted or clustered data always get the sandwich."""
     name = str(se).lower().replace("-", "_").replace(" ", "_")
     name = SPELLINGS.get(name, name)
-    if name not in ESTIMATORS:
-        raise ValueError(f"se={se!r} is unknown. Choose from {', '.join(ESTIMATORS)}.")
-    if not calibration.is_survey:
+    check_choice("se", name, ESTIMATORS)
+    if not calibration.data.is_survey:
         return name
     if name not in ("observed", "sandwich"):
         raise ValueError(
@@ -32,7 +32,7 @@ def choose_estimator(calibration: Calibration, se: str) -> str:
 
 
 def default_estimator(calibration: Calibration) -> str:
-    return "sandwich" if calibration.is_survey else "observed"
+    return "sandwich" if calibration.data.is_survey else "observed"
 
 
 def covariance_of(

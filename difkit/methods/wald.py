@@ -65,7 +65,7 @@ def _test_infinite_items(fit: IRTFit, contrasts: Contrasts, omnibus: Tests) -> N
     """
     all_groups_equal = len(contrasts.joint) == len(fit.data.focal_groups)
     infinite = fit.trouble.infinite.any(axis=0) & (omnibus.note != "anchor")
-    if not infinite.any() or fit.calibration.is_survey or not all_groups_equal:
+    if not infinite.any() or fit.data.is_survey or not all_groups_equal:
         return
     if fit.trouble.unlinked.any():
         return

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from difkit.arguments import check_choice
 from difkit.arrays import Floats
 
 ADJUSTMENTS = {
@@ -14,8 +15,7 @@ ADJUSTMENTS = {
 
 def check_decision_rule(adjust: str, alpha: float) -> None:
     """Refuse a bad rule before any time is spent on fitting."""
-    if adjust not in ADJUSTMENTS:
-        raise ValueError(f"adjust={adjust!r} is unknown. Choose from {', '.join(ADJUSTMENTS)}.")
+    check_choice("adjust", adjust, ADJUSTMENTS)
     if not 0 < alpha < 1:
         raise ValueError(f"alpha={alpha!r} is no significance level. Give a share, such as 0.05.")
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
+from difkit.arguments import check_whole, is_whole
 from difkit.results import check_decision_rule
 from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
@@ -171,13 +171,9 @@ def _grid(given: Any) -> tuple[list[Design], list[dict[str, object]]]:
     return designs, conditions
 
 
-def _is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
 def _seeds(seed: Any, n_designs: int) -> list[int]:
     seeds = list(seed) if isinstance(seed, Iterable) else [seed] * n_designs
-    if len(seeds) != n_designs or not all(_is_whole(one, 0) for one in seeds):
+    if len(seeds) != n_designs or not all(is_whole(one, 0) for one in seeds):
         raise ValueError(f"seed={seed!r} must be a whole number from 0, or one for each design.")
     return list(map(int, seeds))
 
@@ -191,11 +187,10 @@ def _check(methods: Any, replications: Any, anchors: Any, workers: Any) -> None:
                 f"methods[{name!r}] must be a function under a name in quotes. Write dk.wald "
                 "without brackets, or functools.partial(dk.wald, se='sem') to set an option."
             )
-    if not _is_whole(replications, 1):
-        raise ValueError(f"replications={replications!r} must be a whole number from 1.")
+    check_whole("replications", replications, 1)
     if not isinstance(anchors, str) or anchors not in ("design", "select"):
         raise ValueError(
             f"anchors={anchors!r} must be 'design' or 'select'. Name anchor items in the design."
         )
-    if not (workers is None or (_is_whole(workers, -1) and workers != 0)):
+    if not (workers is None or (is_whole(workers, -1) and workers != 0)):
         raise ValueError(f"workers={workers!r} must be a whole number from 1, or -1 for all cores.")

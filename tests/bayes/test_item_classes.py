@@ -75,7 +75,7 @@ def test_dif_and_its_explanation_are_recovered_without_anchors():
     assert (result.table["effect"][:4] < 0).all()
     mean, effect = result.groups.iloc[0], result.explanation.iloc[2]
     assert mean["low"] < -0.5 < mean["high"]
-    assert effect.name[-1] == "wordy=True"
+    assert effect.name[-1] == "wordy"
     assert effect["low"] < 0.7 < effect["high"]
     assert effect["mean"] > 0.3
     assert "probability of DIF" in result.plot().to_dict()["description"]
@@ -95,11 +95,12 @@ def test_without_dif_a_simulation_raises_no_alarm():
         (CLEAN.resized(30).sample(1), {}, "has 15 people"),
         (DATA.select(groups="focal"), {}, "compares groups"),
         (DATA, {"spike": 0}, "between 0.01"),
-        (DATA, {"properties": {"x": [1] * 12}}, "same for all items"),
+        (DATA, {"properties": {"x": [1] * 12}}, "same for all studied items"),
         (DATA, {"properties": {"x": [1, 2]}}, "2 values for 12 items"),
-        (DATA, {"properties": {"x": {"item01": 1}}}, "no value for 'item02'"),
-        (DATA, {"properties": {"x": range(12), "y": range(1, 13)}}, "'y' repeats"),
-        (DATA, {"properties": {"x": DATA.items}}, "as many levels"),
+        (DATA, {"properties": {"x": {"item01": 1}}}, "no value for item 'item02'"),
+        (DATA, {"properties": {"x": range(12), "y": range(1, 13)}}, "'y' is constant or follows"),
+        (DATA, {"properties": {"x": DATA.items}}, "11 columns"),
+        (DATA, {"properties": {"x": pd.Series([0, 1], ["item01"] * 2)}}, "'item01' twice"),
         (DATA, {"properties": ["x"]}, "a value for each item"),
     ],
 )

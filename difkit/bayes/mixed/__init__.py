@@ -2,7 +2,6 @@
 
 In reading order:
 
-    properties   the user's item properties, as numbers
     model        which effects a model has, and which of them share an SD
     laplace      a normal approximation to the posterior, on the NumPy engine
     stan_input   the model and that approximation as stan/mixed_model.stan wants them

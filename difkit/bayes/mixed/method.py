@@ -5,14 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from difkit.anchors import resolve_anchors
+from difkit.arguments import check_choice
 from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.mixed.fit import fit_model
 from difkit.bayes.mixed.model import MixedModel
-from difkit.bayes.mixed.properties import Properties, property_table
 from difkit.bayes.mixed.result import MixedResult, mixed_result
+from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings
-from difkit.methods.mimic import check_choice
 from difkit.methods.model_choice import calibrate_groups
+from difkit.methods.requirements import refuse_survey, require_binary, require_responses
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 from difkit.words import counted
@@ -64,8 +65,8 @@ def mixed_model(
     0.8
     """
     check_decision_rule(adjust, alpha)
-    check_choice("items", str(items), KINDS)
-    check_choice("groups", str(groups), KINDS)
+    check_choice("items", items, KINDS)
+    check_choice("groups", groups, KINDS)
     check_choice("engine", engine, ENGINES)
     if not 0.01 <= dif_prior <= 5:
         raise ValueError(f"dif_prior={dif_prior!r} must be a scale in logits, from 0.01 to 5.")
@@ -77,8 +78,7 @@ def mixed_model(
             "With fixed items and groups each item has its own DIF, which leaves nothing for a "
             "property to explain. Use items='random'."
         )
-    if isinstance(data, Responses):
-        _require_suitable(data, random_groups)
+    _require_suitable(data, random_groups)
     if engine == "nuts":
         cmdstan_folder()  # say at once if it is missing
     calibration = calibrate_groups(data, "rasch")
@@ -112,6 +112,7 @@ def mixed_model(
 
 
 def _require_suitable(data: Responses, random_groups: bool) -> None:
+    require_responses(data)
     data.require_groups()
     (n_people, n_items), n_groups = data.answers.shape, len(data.groups)
     if n_items > MOST_ITEMS or n_items * n_groups > MOST_CELLS:
@@ -119,16 +120,8 @@ def _require_suitable(data: Responses, random_groups: bool) -> None:
             f"The mixed model takes at most {MOST_ITEMS} items, and {MOST_CELLS:,} items x groups, "
             f"but here are {n_items} items in {n_groups:,} groups. Take some with data.select()."
         )
-    if data.weights is not None or data.cluster is not None:
-        raise ValueError(
-            "The mixed model has no place for sampling weights or clusters. Use dk.wald, which "
-            "allows for both, or read the clusters as the groups and use groups='random'."
-        )
-    if (ordered := data.n_categories > 2).any():
-        raise ValueError(
-            f"The mixed model is for binary items, and {data.items[ordered.argmax()]!r} has more "
-            "categories. Use dk.wald, which fits ordered items, or recode it."
-        )
+    refuse_survey(data, "The mixed model")
+    require_binary(data, "The mixed model")
     if n_people < FEWEST_PEOPLE:
         raise ValueError(
             f"The mixed model needs at least {FEWEST_PEOPLE} people, and there are {n_people}."

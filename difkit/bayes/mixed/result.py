@@ -42,7 +42,7 @@ class MixedResult(DIFResult):
         spreads = self.fit.model.spreads
         levels = [[spread.source for spread in spreads], [spread.of for spread in spreads]]
         index = pd.MultiIndex.from_arrays(levels, names=["source", "of"])
-        return _table(self.fit.summarise_spreads(self.alpha), index).drop(columns="p")
+        return self.fit.summarise_spreads(self.alpha).frame(index).drop(columns="p")
 
     @cached_property
     def property_effects(self) -> pd.DataFrame:
@@ -51,12 +51,12 @@ class MixedResult(DIFResult):
         if not model.property_names:
             raise ValueError("This model has no item properties. Give some with properties=.")
         index = self._by_group(model.property_names, "property")
-        return _table(self.fit.summarise(quantities.property_effects(model), self.alpha), index)
+        return self.fit.summarise(quantities.property_effects(model), self.alpha).frame(index)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """A row per item and group: its DIF, with any part that the properties explain."""
-        return _table(self.summary, self._by_group(self.items, "item"))
+        return self.summary.frame(self._by_group(self.items, "item"))
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -64,13 +64,13 @@ class MixedResult(DIFResult):
         model, index = self.fit.model, pd.Index(self.fit.model.data.groups, name="group")
         means = self.fit.summarise(quantities.means(model), self.alpha)
         log_sds = self.fit.summarise(quantities.log_sds(model), self.alpha)
-        return _table(means, index).drop(columns="p").assign(latent_sd=np.exp(log_sds.mean))
+        return means.frame(index).drop(columns="p").assign(latent_sd=np.exp(log_sds.mean))
 
     @cached_property
     def intercepts(self) -> pd.DataFrame:
         """A row per item: its intercept, which is minus its difficulty, apart from any DIF."""
         found = self.fit.summarise(quantities.intercepts(self.fit.model), self.alpha)
-        return _table(found, pd.Index(self.items, name="item")).drop(columns="p")
+        return found.frame(pd.Index(self.items, name="item")).drop(columns="p")
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -144,11 +144,6 @@ class MixedResult(DIFResult):
     def _require_trust(self) -> None:
         if self.fit.failure:
             raise ValueError(f"There is nothing to draw: {self.fit.failure}.")
-
-
-def _table(summary: Summary, index: pd.Index) -> pd.DataFrame:
-    names = ("mean", "sd", "low", "high", "p")
-    return pd.DataFrame({name: getattr(summary, name).ravel() for name in names}, index)
 
 
 def mixed_result(fit: MixedFit, adjust: str, alpha: float) -> MixedResult:

@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from difkit.arguments import check_choice, check_whole
 from difkit.arrays import Flags, Texts
 from difkit.methods.calibration import ModelChoice, Priors
-from difkit.methods.covariates import chosen_covariates, refuse_survey
+from difkit.methods.covariates import chosen_covariates
 from difkit.methods.lasso.path import Climber, Stop, follow_path
-from difkit.methods.mimic import EFFECT_NAME, FORMS, check_choice, odds_ratios
+from difkit.methods.mimic import EFFECT_NAME, FORMS, odds_ratios
 from difkit.methods.mimic_causes import causes_of
 from difkit.methods.mimic_fit import MimicFit
 from difkit.methods.mimic_model import Mimic
 from difkit.methods.mimic_tests import item_notes, mimic_tests
 from difkit.methods.model_choice import calibrate
+from difkit.methods.requirements import refuse_survey
 from difkit.responses import EVERYONE, Responses
 from difkit.results import DIFResult, Parameters, Tests, check_decision_rule
 from difkit.words import counted
@@ -68,8 +69,7 @@ def lasso(
     check_decision_rule(adjust, alpha)
     check_choice("form", form, FORMS)
     check_choice("criterion", criterion, ("bic", "aic"))
-    if not isinstance(steps, Integral) or not 5 <= steps <= 200:
-        raise ValueError(f"steps={steps!r} must be a whole number from 5 to 200.")
+    check_whole("steps", steps, 5, 200)
     mimic = _mimic(data, anchors, model, covariates, options, priors)
     full = MimicFit(mimic, mimic.studied(interaction=form == "interaction"), equal_sd)
     _check_size(full)
@@ -83,7 +83,7 @@ def lasso(
 
     path = _path_table(stops, no_dif)
     # Where every item has DIF, none is left to tell it from impact in the refit.
-    linked = [(stop.sizes == 0)[~mimic.constant].any() for stop in stops]
+    linked = np.array([(stop.sizes == 0)[~mimic.constant].any() for stop in stops])
     chosen = int(path[criterion].where(linked).argmin())
     selected = stops[chosen].sizes > 0
     anchored = replace(mimic, anchors=np.flatnonzero(~selected))
@@ -92,8 +92,8 @@ def lasso(
 
     notes = [
         f"{criterion.upper()} chose the penalty {stops[chosen].penalty:.3g}, which selects "
-        f"{counted(selected.sum(), 'item')}. The refit tests them on the data that selected them, "
-        "so their p-values are too small. All other items have p = 1."
+        f"{counted(int(selected.sum()), 'item')}. The refit tests them on the data that selected "
+        "them, so their p-values are too small. All other items have p = 1."
     ]
     if len(stops) < steps:
         notes.append(
@@ -133,7 +133,7 @@ def _mimic(
     priors: Priors,
 ) -> Mimic:
     names = chosen_covariates(data, covariates).columns.tolist()
-    refuse_survey(data, "The lasso's BIC")
+    refuse_survey(data, "The lasso's BIC", "dk.mimic(data, covariates=...)")
     if data.focal_groups and data.group_name in names:
         names.remove(data.group_name)  # the groups come first among the causes anyway
     else:

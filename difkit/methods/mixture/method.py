@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from difkit.anchors import resolve_anchors
+from difkit.arguments import check_choice, check_whole
 from difkit.arrays import Ints
 from difkit.irt.layout import MEAN
 from difkit.irt.mixture import MixtureEstimate
 from difkit.methods.calibration import ModelChoice
-from difkit.methods.mimic import check_choice
 from difkit.methods.mimic_causes import Causes, causes_of
 from difkit.methods.mixture.item_tests import class_tests, no_tests
-from difkit.methods.mixture.limits import require_binary_test, require_whole
+from difkit.methods.mixture.limits import require_binary_test
 from difkit.methods.mixture.result import EFFECT_MEANING, EFFECT_NAME, MixtureResult
 from difkit.methods.mixture.search import Search, Solution, class_names
 from difkit.methods.model_choice import calibrate
@@ -59,9 +59,9 @@ def mixture(
     """
     check_decision_rule(adjust, alpha)
     check_choice("criterion", criterion, ("bic", "aic"))
-    require_whole("classes", 1 if classes is None else classes, 1, MOST_CLASSES)
-    require_whole("starts", starts, 1, 1000)
-    require_whole("seed", seed, 0, 2**31)
+    check_whole("classes", 1 if classes is None else classes, 1, MOST_CLASSES)
+    check_whole("starts", starts, 1, 1000)
+    check_whole("seed", seed, 0, 2**31)
     require_binary_test(data, model, ("rasch", "2pl"), "dk.mixture")
     everyone = replace(data, membership=np.zeros_like(data.membership), groups=(EVERYONE,))
     causes = _predictors(data, everyone, covariates)

@@ -12,6 +12,7 @@ from difkit import purification
 from difkit.arrays import Flags, Ints, Texts
 from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.matching import Matching, Tables
+from difkit.methods.requirements import refuse_survey, require_responses
 from difkit.responses import Responses
 from difkit.results import DIFResult, Tests, adjust_p, check_decision_rule
 from difkit.words import listed
@@ -54,8 +55,9 @@ def run(
 ) -> DIFResult:
     """Test every item that is no anchor, across all groups and for each comparison."""
     check_decision_rule(adjust, alpha)
+    require_responses(data)
     data.require_groups()
-    _refuse_survey_design(method, data)
+    refuse_survey(data, method.name)
     chosen = _matching_items(method, data, anchors)
     everything, notes = np.ones_like(chosen), []
 
@@ -103,16 +105,6 @@ def run(
         adjust=adjust,
         alpha=alpha,
     )
-
-
-def _refuse_survey_design(method: Method, data: Responses) -> None:
-    given = [f"{role}=" for role in ("weights", "cluster") if getattr(data, role) is not None]
-    if given:
-        raise ValueError(
-            f"{method.name} counts people as independent and equal, so it cannot use "
-            f"{' or '.join(given)}. Use dk.wald, which can; or, to ignore the sampling design, "
-            "read the data again with those columns under ignore=."
-        )
 
 
 def _matching_items(method: Method, data: Responses, anchors: Iterable[str] | None) -> Flags:

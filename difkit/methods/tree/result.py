@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from difkit.methods.covariates import chosen_covariates, refuse_survey
+from difkit.arguments import check_choice, check_whole
+from difkit.methods.covariates import chosen_covariates
 from difkit.methods.effects import EFFECT_NAME
 from difkit.methods.equal_slopes import slope_warning
-from difkit.methods.mimic import check_choice
+from difkit.methods.requirements import refuse_survey, require_binary
 from difkit.methods.tree.growing import Node, Rules, grow
 from difkit.methods.tree.instability import Covariate
 from difkit.methods.tree.items import item_tests, split_data, split_tests
@@ -91,19 +91,14 @@ def rasch_tree(
 
 
 def _check(data: Responses, min_size: int, max_depth: int | None) -> None:
-    refuse_survey(data, "A Rasch tree")
+    refuse_survey(data, "A Rasch tree", "dk.mimic(data, covariates=...)")
     n_people, n_items = data.answers.shape
     if not 3 <= n_items <= MOST_ITEMS:
         raise ValueError(f"A Rasch tree takes 3 to {MOST_ITEMS} items, but there are {n_items}.")
-    if (many := data.n_categories > 2).any():
-        raise ValueError(
-            f"Item {data.items[many.argmax()]!r} has more than two categories, and a Rasch tree is "
-            "for binary items. Recode it, or use dk.lasso, which takes ordered items."
-        )
-    if not isinstance(min_size, Integral) or min_size < SMALLEST_LEAF:
-        raise ValueError(f"min_size={min_size!r} must be a whole number from {SMALLEST_LEAF}.")
-    if max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 1):
-        raise ValueError(f"max_depth={max_depth!r} must be a whole number from 1, or None.")
+    require_binary(data, "A Rasch tree", "dk.lasso")
+    check_whole("min_size", min_size, SMALLEST_LEAF)
+    if max_depth is not None:
+        check_whole("max_depth", max_depth, 1)
     if n_people < 2 * min_size:
         raise ValueError(
             f"Two leaves of min_size={min_size} need {2 * min_size} people, but there are only "

@@ -199,7 +199,7 @@ def test_names_stay_text_and_a_lone_leaf_can_be_shown():
         ({"covariates": pd.DataFrame({"year": [1] * 300})}, {}, "'year' is the same for everyone"),
         ({"covariates": pd.DataFrame({"id": map(str, range(300))})}, {}, "'id' has 300 levels"),
         ({"weights": np.ones(300)}, {}, "weights or clusters"),
-        ({"codes": ((0, 1, 2),) * 20}, {}, "'item01' has more than two categories"),
+        ({"codes": ((0, 1, 2),) * 20}, {}, "'item01' has more categories"),
     ],
 )
 def test_bad_input_gets_a_clear_message(change, arguments, message):

@@ -21,7 +21,7 @@ def property_table(properties: Properties, items: Sequence[str], studied: Flags)
     {'form: open': [1.0, 0.0, 0.0, 1.0]}
     """
     if not isinstance(properties, pd.DataFrame | Mapping | None):
-        raise TypeError(
+        raise ValueError(
             "properties= takes a DataFrame indexed by item, or {name: a value for each item}."
         )
     columns = [pd.DataFrame(index=list(items))]
@@ -43,6 +43,8 @@ def property_table(properties: Properties, items: Sequence[str], studied: Flags)
 
 
 def _by_item(name: str, given: Any, items: Sequence[str]) -> pd.Series:
+    if np.ndim(given) == 0 and not isinstance(given, Mapping):
+        raise ValueError(f"The property {name!r} needs a value for each item, not {given!r}.")
     values = pd.Series(given)
     if isinstance(values.index, pd.RangeIndex):
         if len(values) != len(items):
