@@ -4,6 +4,7 @@ from difkit.anchors.check import AnchorCheck, check_anchors
 from difkit.anchors.selection import (
     STRATEGIES,
     Anchors,
+    are_selected,
     means_all_others,
     resolve_anchors,
     select_anchors,
@@ -13,6 +14,7 @@ __all__ = [
     "STRATEGIES",
     "AnchorCheck",
     "Anchors",
+    "are_selected",
     "check_anchors",
     "means_all_others",
     "resolve_anchors",

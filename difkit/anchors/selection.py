@@ -160,9 +160,14 @@ def means_all_others(anchors: Iterable[str] | None) -> bool:
     return isinstance(anchors, str) and anchors.replace("-", "_") == "all_others"
 
 
+def are_selected(anchors: Iterable[str] | None) -> bool:
+    """Do a method's `anchors` come from the data, as its default or from `select_anchors`?"""
+    return anchors is None or isinstance(anchors, Anchors)
+
+
 def resolve_anchors(calibration: Calibration, anchors: Iterable[str] | None) -> Ints:
     """The positions of a method's anchors: those named, once checked, or else selected ones."""
-    data = calibration.data
+    data, calibration.anchors_selected = calibration.data, are_selected(anchors)
     if anchors is None:
         anchors = choose_anchors(calibration)
         calibration.notes.append(

@@ -130,6 +130,7 @@ def bayesian_result(
         effect_meaning=EFFECT_MEANING + several,
         effect_sizes=partial(odds_ratios, by_comparison),
         anchors=mimic.anchor_names,
+        anchors_selected=mimic.calibration.anchors_selected,
         notes=(*mimic.calibration.notes, _meaning_of_p(adjust), *_doubts(full, equal_slopes)),
         adjust=adjust,
         alpha=alpha,

@@ -38,6 +38,7 @@ class Calibration:
     options: int = 4
     priors: Priors = None
     notes: list[str] = field(default_factory=list)
+    anchors_selected: bool = False
 
     def __post_init__(self) -> None:
         data, weights = self.data, self.data.weights

@@ -133,6 +133,7 @@ def latent_result(
         effect_meaning=effects.EFFECT_MEANING + several,
         effect_sizes=partial(effects.item_effect_sizes, fit, contrasts.matrix),
         anchors=fit.anchors,
+        anchors_selected=fit.calibration.anchors_selected,
         notes=tuple(fit.calibration.notes),
         adjust=adjust,
         alpha=alpha,

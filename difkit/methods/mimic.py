@@ -20,7 +20,7 @@ from difkit.methods.model_choice import calibrate
 from difkit.methods.requirements import refuse_survey
 from difkit.methods.standard_errors import choose_estimator
 from difkit.responses import Responses
-from difkit.results import DIFResult, Parameters, Tests, adjust_p, check_decision_rule
+from difkit.results import DIFResult, Parameters, Tests, check_decision_rule
 
 if TYPE_CHECKING:
     import altair as alt
@@ -95,6 +95,7 @@ def mimic(
         effect_meaning=EFFECT_MEANING + several,
         effect_sizes=partial(odds_ratios, by_comparison),
         anchors=paths.anchor_names,
+        anchors_selected=calibration.anchors_selected,
         notes=(*calibration.notes, *causes.notes),
         adjust=adjust,
         alpha=alpha,
@@ -126,7 +127,7 @@ def final_effects(result: DIFResult, studied: Flags) -> Flags:
     for name, k in {"nonuniform": OMEGA, "uniform": BETA}.items():
         if name in result.by_comparison:
             p[..., k] = result.by_comparison[name].p
-    flagged = (adjust_p(result.omnibus.p, result.adjust) < result.alpha)[:, None, None]
+    flagged = (result.adjusted(result.omnibus) < result.alpha)[:, None, None]
     found = p < result.alpha
     found |= ~found.any(axis=(1, 2), keepdims=True)  # the tests do not say where the DIF is
     return studied & ((flagged & found) | np.isnan(p) | np.isnan(result.omnibus.p)[:, None, None])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
-from difkit.anchors import resolve_anchors
+from difkit.anchors import are_selected, resolve_anchors
 from difkit.methods.calibration import ModelChoice, Priors
 from difkit.methods.contrasts import ContrastChoice, Contrasts, contrasts_of
 from difkit.methods.fit import IRTFit, two_stage_fit
@@ -41,6 +41,7 @@ def wald(
     contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
         own as {name: {group: weight}}, with weights that sum to zero.
     adjust: "bh", "holm", "bonferroni" or "none". An item is flagged if p_adjusted < alpha.
+        Selected anchors count among the tests, because they were chosen for looking clean.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -103,6 +104,7 @@ def wald2(
     calibration = calibrate_groups(data, model, options, priors)
     se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
     untested = data.positions(() if anchors is None else anchors, "anchor")
+    calibration.anchors_selected = are_selected(anchors)
     fit = replace(two_stage_fit(calibration), anchor_positions=untested, se=se, seed=seed)
     calibration.notes.append("The groups' scales come from all items, any with DIF included.")
     name = "Two-stage Wald test (Wald-2)"

@@ -9,6 +9,7 @@ from difkit.methods.calibration import GUESSING_SD
 from difkit.methods.pooled_guessing import POOLED
 from difkit.reporting.analysis import Analysis
 from difkit.results.adjustment import ADJUSTMENTS
+from difkit.results.result import ANCHORS_COUNT
 from difkit.words import counted, listed
 
 MODELS = {
@@ -130,6 +131,7 @@ def methods(analysis: Analysis) -> str:
         "its place." * bool(by_ratio),
         f"Items were flagged at the {result.alpha:g} level, with {ADJUSTMENTS[result.adjust]} for "
         "multiple testing.",
+        ANCHORS_COUNT * (result.anchors_selected and result.adjust != "none"),
         f"{outcome}.",
         "Effect sizes are differences in expected item score between people with the same trait, "
         "averaged over the focal group's trait distribution.",

@@ -20,17 +20,20 @@ def check_decision_rule(adjust: str, alpha: float) -> None:
         raise ValueError(f"alpha={alpha!r} is no significance level. Give a share, such as 0.05.")
 
 
-def adjust_p(p: Floats, adjust: str) -> Floats:
+def adjust_p(p: Floats, adjust: str, more: int = 0) -> Floats:
     """Adjust an array of p-values as one family. NaN stays NaN and is not counted as a test.
+
+    `more` counts further tests in the family, whose p-values are taken to be 1.
 
     >>> adjust_p(np.array([0.01, np.nan, 0.04]), "bh")
     array([0.02,  nan, 0.04])
+    >>> adjust_p(np.array([0.01, np.nan, 0.04]), "bh", more=1)
+    array([0.03,  nan, 0.06])
     """
     if adjust == "none":
         return p
-    n_tests = np.count_nonzero(~np.isnan(p))
-    order = np.argsort(p, axis=None)[:n_tests]  # NaN sorts last
-    ascending, rank = p.flat[order], np.arange(1, n_tests + 1)
+    order = np.argsort(p, axis=None)[: np.count_nonzero(~np.isnan(p))]  # NaN sorts last
+    ascending, rank, n_tests = p.flat[order], np.arange(1, len(order) + 1), len(order) + more
     if adjust == "bonferroni":
         scaled = ascending * n_tests
     elif adjust == "holm":

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 COLUMNS = ("statistic", "df", "p", "p_adjusted", "flagged", "effect", "note")
+ANCHORS_COUNT = "As the anchors were selected from the data, the adjustment counted them as tests."
 
 
 @lru_cache(maxsize=16)
@@ -85,6 +86,7 @@ class DIFResult:
     effect_meaning: str  # a sentence on its unit and direction
     effect_sizes: Callable[[], Mapping[str, Any]]  # name -> (items, comparisons), made on demand
     anchors: tuple[str, ...] = ()
+    anchors_selected: bool = False  # from these same data, and not named beforehand
     notes: tuple[str, ...] = ()  # choices that the method made for the user, and why
     adjust: str = "bh"
     alpha: float = 0.05
@@ -114,7 +116,7 @@ class DIFResult:
     @property
     def flagged(self) -> list[str]:
         """Names of the items that show DIF."""
-        significant = adjust_p(self.omnibus.p, self.adjust) < self.alpha
+        significant = self.adjusted(self.omnibus) < self.alpha
         return [self.items[j] for j in np.flatnonzero(significant)]
 
     @property
@@ -127,6 +129,15 @@ class DIFResult:
     def parameters(self) -> Parameters | None:
         """The estimates behind the tests, if the method fits a model of the trait."""
         return None
+
+    def adjusted(self, tests: Tests, adjust: str | None = None) -> Floats:
+        """One family's adjusted p-values, by default under this result's own rule.
+
+        Selected anchors are the items that looked best, so the others look worse than chance
+        would make them. The anchors therefore count as tests that found nothing.
+        """
+        passed = int(np.count_nonzero(tests.note == "anchor")) if self.anchors_selected else 0
+        return adjust_p(tests.p, adjust or self.adjust, passed)
 
     def plot(self) -> "alt.TopLevelMixin":
         """Chart each item's effect, marked by the decision in `.table`."""
@@ -154,10 +165,12 @@ class DIFResult:
             lines.append(f"Not tested (see the note column): {', '.join(self.untested)}.")
         if self.anchors:
             lines.append(f"Anchors, assumed free of DIF: {', '.join(self.anchors)}.")
+            if self.anchors_selected and self.adjust != "none":
+                lines.append(ANCHORS_COUNT)
         return [*lines, *self.notes]
 
     def _frame(self, tests: Tests, index: pd.Index) -> pd.DataFrame:
-        p_adjusted = adjust_p(tests.p, self.adjust).flatten()
+        p_adjusted = self.adjusted(tests).flatten()
         columns = (
             tests.statistic.flatten(),
             tests.df.flatten(),

@@ -7,7 +7,6 @@ import numpy as np
 
 from difkit.arrays import Flags, Floats
 from difkit.results import DIFResult, Parameters
-from difkit.results.adjustment import adjust_p
 from difkit.simulation.design import Design
 from difkit.simulation.items import Items
 
@@ -42,14 +41,14 @@ def score_result(
         outcomes["type_1_error" + suffix] = _share(flagged, clean.T & tested)
         outcomes["power" + suffix] = _share(flagged, affected.T & studied & (tested | anchor))
 
-    add_rates("", adjust_p(result.omnibus.p, adjust), ~any_dif, any_dif)
+    add_rates("", result.adjusted(result.omnibus, adjust), ~any_dif, any_dif)
     untested, n_items = _share(np.isnan(result.omnibus.p), ~anchor)
     dropped = len(design.item_names) - len(result.items)
     outcomes["untested"] = (untested + dropped, n_items + dropped)
     if beyond_groups:  # no contrast of groups then has a known truth, and no group one item curve
         return outcomes
     same_groups = result.comparisons == design.groups[1:]
-    tests = {k: adjust_p(t.p, adjust) for k, t in result.by_comparison.items() if same_groups}
+    tests = {k: result.adjusted(t, adjust) for k, t in result.by_comparison.items() if same_groups}
     if "total" in tests:
         add_rates("_contrast", tests["total"], ~dif, dif)
         missing = np.isnan(tests["total"])

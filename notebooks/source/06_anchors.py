@@ -186,8 +186,9 @@ for name, chosen in choices.items():
 
 # %% [markdown]
 # The sparse link picks the same four items as your vote. Working blind, all three strategies flag
-# the four items that the recorded anchors flag, and rank adds `annuity`. None of them flags an
-# unchanged question.
+# `quad`, `planning` and `payflow`, as the recorded anchors do, and none flags an unchanged
+# question. Two also flag `hesse`. Under the sparse link it just misses, with an adjusted p of
+# 0.052. Choosing anchors by their looks has a price: the adjustment must count them as tests too.
 #
 # They agree less about impact. The second batch's mean runs from 0.02 to 0.35, against 0.14 from
 # the record. A few anchors are less likely to be contaminated, but they make a noisier zero. If the
@@ -259,9 +260,9 @@ print(f"{np.sum(first != second)} of {first.size:,} answers differ")
 # ### What do you tell the exam board?
 #
 # Not what your colleague wrote. His anchors included the worst item in the exam. Say instead that
-# `quad`, `planning` and `payflow` were harder for the second batch and `hesse` easier, under each
-# reasonable choice of anchors, and that nothing suggests a weaker batch. Then have the examiners
-# compare the versions. In any study:
+# `quad`, `planning` and `payflow` were harder for the second batch under each reasonable choice of
+# anchors, that `hesse` was probably easier, and that nothing suggests a weaker batch. Then have the
+# examiners compare the versions. In any study:
 #
 # 1. Name anchors from what you know about the items, if you can, and check them.
 # 2. Otherwise select them, and say how.
@@ -354,7 +355,7 @@ for strategy in strategies:
 check("6.3", n_flagged)
 
 # %% [markdown] tags=["solution"]
-# They flag 5, 1 and 9 items, and no item is on all three lists. Unlike the exam, this questionnaire
+# They flag 5, 1 and 5 items, and no item is on all three lists. Unlike the exam, this questionnaire
 # has no clear majority of items that agree, and only 73 men. The honest report says that *Do* and
 # *Want* items differ from each other, and names no single item as the culprit.
 

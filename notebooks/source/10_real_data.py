@@ -198,9 +198,9 @@ others = {
 dk.compare(others).plot()
 
 # %% [markdown]
-# Three methods flag all five items. Logistic regression flags only `energy` and `movement`. So
-# `energy` does not depend on the method. But all four were given the same anchors, and would share
-# any mistake in them.
+# The two IRT tests flag all five items, Mantel-Haenszel three, and logistic regression only
+# `energy` and `movement`. So those two do not depend on the method. But all four methods were given
+# the same anchors, and would share any mistake in them.
 #
 # Suppose that one clinician trusts the two core symptoms of depression, and another the bodily
 # ones. **Predict:** which is the safer finding, that three groups have lower means, or that the

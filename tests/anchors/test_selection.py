@@ -1,9 +1,11 @@
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import false_discovery_control
 
 import difkit as dk
 from difkit.anchors import STRATEGIES
@@ -128,3 +130,48 @@ def test_the_check_names_the_bad_half_of_an_anchor_set():
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):
         dk.select_anchors(sample(), model="2pl", **options)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        dk.wald,
+        dk.wald2,
+        dk.lord,
+        dk.likelihood_ratio,
+        dk.lagrange,
+        dk.mimic,
+        dk.mantel_haenszel,
+        dk.logistic,
+        dk.sibtest,
+        partial(dk.bayesian_mimic, engine="laplace"),
+        partial(dk.mixed_model, engine="laplace"),
+    ],
+)
+def test_selected_anchors_count_in_the_adjustment_and_named_ones_do_not(method):
+    data = dk.designs.harpole(sizes=(400, 300, 300)).sample(seed=2)
+    anchors = dk.select_anchors(data, n=8)
+    for given, n_items in (anchors, 20), (list(anchors), 12):
+        result = method(data, given, adjust="bonferroni")
+        total = result.contrasts.xs("total", level="test")
+        for table, n_tests in (result.table, n_items), (total, 2 * n_items):
+            np.testing.assert_allclose(table["p_adjusted"], (n_tests * table["p"]).clip(upper=1))
+        assert result.flagged == result.table.index[result.table["flagged"].fillna(False)].tolist()
+
+
+def test_purified_anchors_do_not_undo_the_adjustment():
+    design = dk.designs.harpole(dif_size=0)
+    selected = uncounted = 0
+    for seed in range(60):
+        data = design.sample(seed)
+        anchors = dk.select_anchors(data, strategy="purify", model="2pl")
+        selected += bool(dk.wald(data, anchors, "2pl").flagged)
+        uncounted += bool(dk.wald(data, list(anchors), "2pl").flagged)
+    assert selected <= 6 < 20 <= uncounted  # of 60 data sets without DIF, where 5% is three
+
+
+def test_the_default_anchors_count_too():
+    data = dk.datasets.verbal_aggression()
+    table = dk.wald(data).table
+    expected = false_discovery_control(table["p"].fillna(1))
+    np.testing.assert_allclose(table["p_adjusted"], np.where(table["p"].isna(), np.nan, expected))

@@ -78,10 +78,12 @@ def test_the_vote_and_the_strategies(lesson, quoted):
         name: dk.wald(lesson.exam, chosen, "rasch") for name, chosen in lesson.choices.items()
     }
     for name, result in results.items():
-        extra = {"annuity"} if name == "rank" else set()
-        assert set(result.flagged) == {"quad", "planning", "payflow", "hesse"} | extra
+        extra = set() if name == "sparse" else {"hesse"}
+        assert set(result.flagged) == {"quad", "planning", "payflow"} | extra
         signs = np.sign(result.table.loc[["quad", "planning", "payflow", "hesse"], "effect"])
         assert signs.tolist() == [-1, -1, -1, 1]
+    missed = results["sparse"].table.loc["hesse", "p_adjusted"]
+    assert quoted("adjusted p of {}.") == approx([missed], abs=0.0005)
     *selected, on_record = (result.parameters.mean[1] for result in results.values())
     said = quoted("runs from {} to {}, against {} from")
     assert said == approx([min(selected), max(selected), on_record], abs=0.005)

@@ -64,7 +64,10 @@ def test_the_total(lesson, quoted):
 
 def test_the_sensitivity_analysis(lesson, quoted):
     flagged = [result.flagged for result in lesson.others.values()]
-    assert flagged == [lesson.result.flagged] * 3 + [["energy", "movement"]]
+    assert flagged == [lesson.result.flagged] * 2 + [
+        ["energy", "appetite", "movement"],
+        ["energy", "movement"],
+    ]
     depression, points = pd.DataFrame(lesson.depression), pd.DataFrame(lesson.points)
     assert (depression.loc[LOWER] < 0).all(axis=None)
     assert depression.loc[HISPANIC].min() < 0 < depression.loc[HISPANIC].max()

@@ -178,6 +178,7 @@ def mixed_result(fit: MixedFit, adjust: str, alpha: float) -> MixedResult:
         ),
         effect_sizes=lambda: {"beta": dif.mean, "odds_ratio": np.exp(dif.mean)},
         anchors=tuple(np.array(model.data.items)[~model.studied].tolist()),
+        anchors_selected=model.calibration.anchors_selected,
         notes=tuple(model.calibration.notes),
         adjust=adjust,
         alpha=alpha,

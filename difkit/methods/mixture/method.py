@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from difkit.anchors import resolve_anchors
+from difkit.anchors import are_selected, resolve_anchors
 from difkit.arguments import check_choice, check_whole
 from difkit.arrays import Ints
 from difkit.irt.layout import MEAN
@@ -113,6 +113,7 @@ def mixture(
         effect_meaning=EFFECT_MEANING,
         effect_sizes=lambda: {"signed_difference": by_class["total"].effect},
         anchors=tuple(data.items[j] for j in shared),
+        anchors_selected=are_selected(anchors),
         notes=(
             *causes.notes,
             *_notes(fits, n_classes, name, doubt, shared if named is None else None),

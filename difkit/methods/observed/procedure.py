@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from difkit import purification
+from difkit.anchors import are_selected
 from difkit.arrays import Flags, Ints, Texts
 from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.matching import Matching, Tables
@@ -101,6 +102,7 @@ def run(
         effect_meaning=meaning,
         effect_sizes=sizes.copy,
         anchors=_names(data, anchored),
+        anchors_selected=are_selected(anchors),
         notes=(*notes, GAPS_NOTE) if matched.has_gaps else tuple(notes),
         adjust=adjust,
         alpha=alpha,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from difkit.anchors import are_selected
 from difkit.arguments import check_choice, check_whole
 from difkit.methods.covariates import chosen_covariates
 from difkit.methods.effects import EFFECT_NAME
@@ -17,7 +18,7 @@ from difkit.methods.tree.growing import Node, Rules, grow
 from difkit.methods.tree.instability import Covariate
 from difkit.methods.tree.items import item_tests, split_data, split_tests
 from difkit.responses import Responses
-from difkit.results import DIFResult, adjust_p, check_decision_rule
+from difkit.results import DIFResult, check_decision_rule
 from difkit.results.display import html_block
 from difkit.words import counted, listed
 
@@ -83,6 +84,7 @@ def rasch_tree(
         effect_meaning=EFFECT_MEANING,
         effect_sizes=lambda: {"signed_difference": by_split.effect},
         anchors=tuple(names[omnibus.note == "anchor"]),
+        anchors_selected=are_selected(anchors),
         adjust=adjust,
         alpha=alpha,
         data=data,
@@ -127,7 +129,7 @@ class RaschTree(DIFResult):
     @cached_property
     def splits(self) -> pd.DataFrame:
         """A row per split: its branches, its covariate's adjusted p, and the items that differ."""
-        differs = adjust_p(self.by_comparison["total"].p, self.adjust) < self.alpha
+        differs = self.adjusted(self.by_comparison["total"]) < self.alpha
         cuts, rows = [(node, node.cut.covariate.name) for node in self.nodes if node.cut], []
         for (node, name), flags in zip(cuts, differs.T, strict=True):
             left, right = (str(child.path[-1]) for child in node.children)

@@ -183,6 +183,8 @@ def test_bad_input_is_refused_with_the_remedy(method):
     ]:
         with pytest.raises(ValueError, match=message):
             method(*arguments)
+    with pytest.raises(TypeError, match=r"dk\.read"):
+        method(data.to_frame())
     with pytest.raises(ValueError, match="adjust='fdr'"):
         method(data, adjust="fdr")
 
