@@ -20,6 +20,9 @@ SELECTION := -m "not stan"
 endif
 RUN := bash scripts/activated.sh $(PREFIX)
 PYTEST := $(RUN) pytest --nbval --nbval-current-env
+# NumPy's own type hints mislead mypy before version 2.5, which needs Python 3.12.
+MYPY := sh -c 'if python -c "import sys; sys.exit(sys.version_info < (3, 12))"; then mypy; \
+	else echo "Left out, because it needs Python 3.12: mypy"; fi'
 
 # Small matrices are faster on one thread.
 export OPENBLAS_NUM_THREADS := 1
@@ -34,7 +37,7 @@ lab: environment
 test: environment
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) mypy
+	$(RUN) $(MYPY)
 ifndef SELECTION
 	$(RUN) python -m difkit.bayes.compile
 endif

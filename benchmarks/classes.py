@@ -1,4 +1,4 @@
-"""Latent classes: speed beside R mirt, and the error rates of docs/classes.md.
+"""Latent classes: speed beside both mirts, and the error rates of docs/classes.md.
 
     python -m benchmarks.classes speed [STARTS]
     python -m benchmarks.classes people [REPLICATIONS]
@@ -6,7 +6,8 @@
 
 `speed` needs DIFKIT_PEERS to name the environment of peers.yml. Both sides fit two classes from the
 same number of random starts, in CPU seconds on one core. difkit's time also covers the one-class
-fit, the anchors, the standard errors and the tests.
+fit, the anchors, the standard errors and the tests. PyPI mirt has one fixed start, and its
+tolerance is tightened, because by default it stops far below the maximum.
 """
 
 import argparse
@@ -27,13 +28,16 @@ from difkit.simulation import Counts
 from difkit.simulation.hidden_classes import hidden_classes
 from difkit.simulation.outcomes import score_result
 
+PEERS = {"R mirt": ("Rscript", "r_mixture.R"), "PyPI mirt": ("python", "pypi_mixture.py")}
 
-def mirt(data, item_type, starts):
+
+def run_peer(peer, data, item_type, starts):
+    program, script = PEERS[peer]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data.csv"
         data.to_frame()[list(data.items)].to_csv(path, index=False)
-        script = Path(__file__).parent / "peers" / "r_mixture.R"
-        command = [Path(os.environ["DIFKIT_PEERS"]) / "bin" / "Rscript", script, path, item_type]
+        script = Path(__file__).parent / "peers" / script
+        command = [Path(os.environ["DIFKIT_PEERS"]) / "bin" / program, script, path, item_type]
         said = subprocess.check_output([*command, str(starts)], env=os.environ | ONE_THREAD)
     return map(float, said.split()[-2:])
 
@@ -51,12 +55,10 @@ def speed(starts=10):
         result = dk.mixture(data, model=item_type, classes=2, starts=starts)
         _ = result.table
         ours = time.process_time() - begun
-        theirs, loglik = mirt(data, item_type, starts)
-        print(
-            f"{name}: difkit {ours:.2f} s, {result.loglik:.3f}; "
-            f"R mirt {theirs:.1f} s, {loglik:.3f}; {theirs / ours:.0f} times as fast",
-            flush=True,
-        )
+        print(f"{name}: difkit {ours:.2f} s, {result.loglik:.3f}", flush=True)
+        for peer in PEERS:
+            theirs, loglik = run_peer(peer, data, item_type, starts)
+            print(f"    {peer} {theirs:.2f} s ({theirs / ours:.1f}x), {loglik:.3f}", flush=True)
 
 
 def report(name, design, method, replications, alphas=(0.05,), anchors="select"):

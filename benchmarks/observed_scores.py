@@ -39,11 +39,17 @@ least("R glm.fit", function() {
 least("R mirt SIBTEST", function() mirt::SIBTEST(y, d[, 1], 1:ncol(y), DIF = TRUE))
 """
 PYTHON_PEER = """
-import sys, time, timeit, mirt, numpy as np
+import sys, time, timeit, mirt.utils, numpy as np
 table = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1, dtype=str)
 y, g = table[:, 1:].astype(int), (table[:, 0] == "focal").astype(int)
-times = timeit.Timer(lambda: mirt.sibtest_items(y, g), timer=time.process_time).repeat(50, 1)
-print(f"PyPI mirt sibtest_items: {1000 * min(times):.1f} ms")
+def mantel_haenszel():
+    score, n = y.sum(axis=1), y.shape[1]
+    return [mirt.utils.mantel_haenszel(y, g, score, j, n_strata=n + 1) for j in range(n)]
+def sibtest_items():
+    return mirt.sibtest_items(y, g)
+for job in mantel_haenszel, sibtest_items:
+    times = timeit.Timer(job, timer=time.process_time).repeat(50, 1)
+    print(f"PyPI mirt {job.__name__}: {1000 * min(times):.1f} ms")
 """
 
 

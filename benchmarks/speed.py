@@ -14,6 +14,7 @@ import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,14 @@ from benchmarks.sizes import simulated
 
 PEERS = {"R mirt": ("Rscript", "r_mirt.R"), "PyPI mirt": ("python", "pypi_mirt.py")}
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+METHODS = {
+    "wald": dk.wald,
+    "lord": dk.lord,
+    "ratio": dk.likelihood_ratio,
+    "ratio_all_others": dk.likelihood_ratio,
+    "rank": lambda data, _, model: dk.select_anchors(data, 4, "rank", model),
+    "fit": lambda data, _, model: SimpleNamespace(table=dk.fit_irt(data, model).items),
+}
 
 
 def measure(call):
@@ -63,7 +72,7 @@ def peer_seconds(peer, data, test, item_type, n_anchors, repeats):
 
 def compare(name, samples, test, item_type, n_anchors, repeats):
     """Print the mean time over the samples. `repeats` says how often each peer runs."""
-    method = dk.wald if test == "wald" else dk.likelihood_ratio
+    method = METHODS[test]
     ours, theirs = [], {peer: [] for peer in repeats if "DIFKIT_PEERS" in os.environ}
     for data in samples:
         anchors = "all_others" if test == "ratio_all_others" else data.items[-n_anchors:]
@@ -137,6 +146,9 @@ def main():
         "graded": lambda: compare(
             "Wald-1, graded, 1,000 x 20 x 5", graded(), "wald", "graded", 4, both
         ),
+        "lord": lambda: compare("Lord", harpole(5), "lord", "2PL", 4, {"PyPI mirt": 5}),
+        "rank": lambda: compare("Anchors by rank", harpole(2), "rank", "2PL", 4, {"PyPI mirt": 2}),
+        "fit": lambda: compare("Fit, all equal", harpole(5), "fit", "2PL", 4, {"PyPI mirt": 5}),
         "sizes": other_sizes,
         "defaults": defaults,
         "scaling": scaling,

@@ -13,6 +13,9 @@ model = {"graded": "GRM"}.get(item_type, item_type)
 anchors = list(range(answers.shape[1]))[-int(n_anchors) :]
 job = {
     "wald": lambda: mirt.dif(answers, groups, model, method="wald"),
+    "lord": lambda: mirt.dif(answers, groups, model, method="lord"),
+    "rank": lambda: mirt.select_dif_anchors(answers, groups, model, method="rank"),
+    "fit": lambda: mirt.fit_multigroup(answers, groups, model, invariance="strict"),
     "ratio": lambda: mirt.multigroup_dif(answers, groups, model, anchors=anchors),
     "ratio_all_others": lambda: mirt.multigroup_dif(answers, groups, model),
 }[test]

@@ -51,6 +51,7 @@ class Layout:
             items = [j for j, shape in enumerate(shapes) if shape == (n, guessing)]
             roles = (SLOPE, *[INTERCEPT] * (n - 1), *[GUESSING] * guessing)
             self._add(Guessing if guessing else Logistic if n == 2 else Graded, items, roles, n)
+        self.is_2pl = set(shapes) == {(2, False)}  # Rasch and 1PL items have its curve too
         self._add(Trait, [self.n_items], (TRAIT, TRAIT), 1)
 
         # For each parameter: its item and role. For each category: its item.

@@ -24,6 +24,7 @@ from difkit.irt.sample import Sample
 
 MOST_STEPS, LEAST_GAIN = 200, 1e-5  # the climb ends when a full step promises no more than this
 LONGEST_STEP = 4.0
+ROWS_AT_ONCE = 1000  # so that their scores stay in the processor's cache
 DAMPINGS = np.geomspace(1e-6, 1e7, 100)[:, None]
 VAGUE = 10.0  # a standard error from which an estimate is taken to be on its way to infinity
 
@@ -90,9 +91,14 @@ class Mixture:
 
         # Not seeing the class costs the posterior covariance, over classes, of a person's scores.
         by_pattern = np.concatenate(scores, axis=1)
-        own = np.array([np.vstack([self.predictors, by_pattern.take(p, 1)]) for p in self.patterns])
-        total = -self._covariance(own, membership)
-        total[:, :n, :, :n] += self._covariance(own[:, :n], prior)  # the regression's information
+        total = np.zeros(2 * table.shape)
+        for start in range(0, len(self.counts), ROWS_AT_ONCE):
+            few = slice(start, start + ROWS_AT_ONCE)
+            predictors, counts = self.predictors[:, few], self.counts[few]
+            own = [np.vstack([predictors, by_pattern.take(p, 1)]) for p in self.patterns[:, few]]
+            total -= _covariance(own, membership[:, few], counts)
+            # The regression's own information has the same form.
+            total[:, :n, :, :n] += _covariance([predictors] * len(own), prior[:, few], counts)
         for k, block in enumerate(known.information or []):
             total[k, n:, k, n:] += block
         by_coefficient = ((membership - prior) * self.counts) @ self.predictors.T
@@ -103,27 +109,28 @@ class Mixture:
             membership,
         )
 
-    def _covariance(self, scores: Floats, shares: Floats) -> Floats:
-        """The covariance of a vector that is zero but in a person's own class, summed over people.
-
-        `scores` is (classes, size, rows), and the result (classes, size, classes, size).
-        """
-        total = np.zeros(2 * scores.shape[:2])
-        for k, other in combinations(range(len(scores)), 2):
-            root = np.sqrt(shares[k] * shares[other] * self.counts)
-            first, second = scores[k] * root, scores[other] * root
-            total[k, :, k] += first @ first.T
-            total[other, :, other] += second @ second.T
-            total[k, :, other] = -(first @ second.T)
-            total[other, :, k] = total[k, :, other].T
-        return total
-
     @cached_property
     def limits(self) -> Floats:
         """For each column of the table, the size past which an estimate is running away."""
         limits = np.where(self.layout.role == SLOPE, STEEPEST, 2 * FARTHEST)
         limits[LOG_SD] = np.log(WIDEST)
         return np.concatenate([np.full(self.n_coefficients, FARTHEST), limits])
+
+
+def _covariance(scores: list[Floats], shares: Floats, counts: Floats) -> Floats:
+    """The covariance of a vector that is zero but in a person's own class, summed over people.
+
+    `scores` has (size, rows) for each class, and the result is (classes, size, classes, size).
+    """
+    total = np.zeros(2 * (len(scores), len(scores[0])))
+    for k, other in combinations(range(len(scores)), 2):
+        root = np.sqrt(shares[k] * shares[other] * counts)
+        first, second = scores[k] * root, scores[other] * root
+        total[k, :, k] += first @ first.T
+        total[other, :, other] += second @ second.T
+        total[k, :, other] = -(first @ second.T)
+        total[other, :, k] = total[k, :, other].T
+    return total
 
 
 def _shares(logs: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from difkit.arrays import MISSING, Floats, Ints
-from difkit.irt.curves import Logistic
 from difkit.irt.layout import MEAN, Layout
 
 SMALL_CELL = 1000  # patterns
@@ -46,7 +45,7 @@ class Patterns:
         self.dummies = np.ones((1 + len(self.item), len(weights)), dtype=bool)
         np.equal(self.answers[self.item], self.answer[:, None], out=self.dummies[1:])
         self._numbers: dict[np.dtype, tuple[Floats, Floats]] = {}
-        self.complete_2pl = not gappy and [f.curves for f in layout.item_families] == [Logistic]
+        self.complete_2pl = not gappy and layout.is_2pl
 
     def numbers(self, precision: np.dtype) -> tuple[Floats, Floats]:
         """The dummies, and the dummies times the weights, in floating point.

@@ -4,14 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints
+from difkit.arrays import MISSING, Floats, Ints
 from difkit.irt.layout import Layout
 from difkit.irt.people import OwnCurves, Part, Patterns, SharedCurves
 
 # These bound the memory that one pass needs, whatever the number of people.
-PATTERNS_IN_CELL, PATTERNS_IN_BATCH, CELLS_IN_BATCH, PEOPLE_IN_BATCH = 4096, 4096, 12, 128
+PATTERNS_IN_CELL, PATTERNS_IN_BATCH, CELLS_IN_BATCH = 4096, 4096, 12
+OWN_CURVES_IN_BATCH = 500  # people x items; more would spill out of the processor's cache
 # With fewer people than this for each set of covariate values, sharing curves saves nothing.
-WORTH_SHARING = 25
+WORTH_SHARING, WORTH_SHARING_COMPLETE_2PL = 25, 4
 
 
 class Sample:
@@ -46,7 +47,7 @@ class Sample:
             np.array([g, *(self.n_groups + self.covariates[patterns].any(axis=0).nonzero()[0])])
             for g, patterns in enumerate(self.group_patterns)
         ]
-        few_cells = not covariates.size or self.cell[-1] < len(group) / WORTH_SHARING
+        few_cells = not covariates.size or self.cell[-1] < len(group) / self._worth_sharing()
         self.batches = self._shared_curves() if few_cells else self._own_curves()
         self.cheap_information = all(
             isinstance(batch, SharedCurves) and all(cell.complete_2pl for cell in batch.cells)
@@ -65,6 +66,10 @@ class Sample:
                 for k in range(counts.shape[2]):
                     counts[group, :, k] += self.weights[piece] @ (self.answers[piece] == k)
         return counts
+
+    def _worth_sharing(self) -> int:
+        plain = self.layout.is_2pl and self.answers.min() != MISSING
+        return WORTH_SHARING_COMPLETE_2PL if plain else WORTH_SHARING
 
     def _part(self, patterns: slice, cells: slice) -> Part:
         group = int(self.group[patterns.start])
@@ -94,7 +99,7 @@ class Sample:
                 [self.weights[piece]],
             )
             for patterns in self.group_patterns
-            for piece in _pieces(patterns, PEOPLE_IN_BATCH)
+            for piece in _pieces(patterns, max(OWN_CURVES_IN_BATCH // self.layout.n_items, 8))
         ]
 
 

@@ -35,14 +35,18 @@ class Search:
     def __init__(self, calibration: Calibration, covariates: Floats) -> None:
         self.calibration, self.layout = calibration, calibration.layout
         data = calibration.data
+        # Sorted from the last item, as the engine's patterns are, so that memory is read in order.
         rows, self.row_of_person, counts = np.unique(
-            np.column_stack([data.answers, np.ones(len(covariates)), covariates]),
+            np.column_stack([data.answers[:, ::-1], np.ones(len(covariates)), covariates]),
             axis=0,
             return_inverse=True,
             return_counts=True,
         )
         answers, self.predictors = np.hsplit(rows, [len(data.items)])
-        self.answers, self.counts = answers.astype(data.answers.dtype), counts.astype(float)
+        self.answers, self.counts = (
+            answers[:, ::-1].astype(data.answers.dtype),
+            counts.astype(float),
+        )
         # An item that everybody answered alike stays where the engine puts it, at its limit.
         self.constant: Flags = calibration.equal(np.flatnonzero(~calibration.varies[0]))
 

@@ -102,7 +102,7 @@ class Matching:
         others = self.possible - inside * worth
         counted = (answers != MISSING) & (others > 0)  # no other answer, nothing to match on
         added = -1.0 * inside if self.rest_score else 1.0 - inside  # the studied item: -1, 0 or 1
-        score = self.earned + added * self.values[items[:, None], answers]
+        score = self.earned + added * self._points(items, answers)
         possible = self.possible + added * worth
         if self.has_gaps:
             # The gaps are weighed against the other answers. Counting the studied item as well
@@ -114,7 +114,7 @@ class Matching:
             score = np.floor((score + filled) * self.scale + 0.500001) * counted
 
         shape = (len(items), *self.shape, n_categories, int(score.max()) + 1)
-        cell = np.arange(len(items))[:, None] * shape[1] * shape[2] + self.cell
+        cell = self._cells(items)
         place = (cell * n_categories + answers) * shape[-1] + score.astype(int)
         counts = np.bincount(place[counted], minlength=np.prod(shape)).reshape(shape)
 
@@ -124,7 +124,9 @@ class Matching:
             if self.has_gaps:  # filling in the gaps stretches the error with the score
                 variance *= (self.scale * (1 + ratio(self.gap, possible))) ** 2
             known &= counted
-            total, n = (np.bincount(cell[known], w, error.size) for w in (variance[known], None))
+            total, n = (
+                np.bincount(cell.ravel(), w.ravel(), error.size) for w in (variance * known, known)
+            )
             error = ratio(total, n, otherwise=np.inf).reshape(error.shape)
 
         in_use = counts.any(axis=(0, 2, 3, 4))
@@ -138,21 +140,33 @@ class Matching:
         It is the number of answers times their variance, each taken from its item's mean. Then
         1 - (mean error / variance of the scores) is Cronbach's alpha, and gaps do no harm.
         """
-        own = [self._deviations(item, row) for item, row in zip(items, answers, strict=True)]
-        n, total, squares = self._all_deviations[:, None] - np.stack(own, axis=1)
-        return ratio(n * squares - total**2, n - 1), n > 1
+        seen, deviation = self._deviations(items, answers)
+        all_seen, all_deviations, all_squares = self._all_deviations
+        n, total = all_seen - seen, all_deviations - deviation
+        return (n * (all_squares - deviation**2) - total**2) / np.maximum(n - 1, 1), n > 1
 
     @cached_property
     def _all_deviations(self) -> Floats:
-        total = np.zeros((3, len(self.form)))
-        for item in np.flatnonzero(self.matching).tolist():
-            total += self._deviations(item, np.ascontiguousarray(self.data.answers[:, item]))
+        """Each person's number of matching answers, and their deviations' sum and squares."""
+        total, items = np.zeros((3, len(self.form))), np.flatnonzero(self.matching)
+        for few in blocks(len(items), len(self.form)):
+            answers = np.ascontiguousarray(self.data.answers[:, items[few]].T)
+            seen, deviation = self._deviations(items[few], answers)
+            total += [seen.sum(axis=0), deviation.sum(axis=0), (deviation**2).sum(axis=0)]
         return total
 
-    def _deviations(self, item: int, answers: Ints) -> Floats:
-        """An answer's distance from the mean of its form and group, to the powers 0, 1 and 2."""
-        seen = (answers != MISSING) & self.matching[item]
-        points = self.values[item][answers]
-        mean = ratio(np.bincount(self.cell, points), np.bincount(self.cell, seen))
-        deviation = (points - mean[self.cell]) * seen
-        return np.array([seen, deviation, deviation**2])
+    def _deviations(self, items: Ints, answers: Ints) -> tuple[Flags, Floats]:
+        """Which answers count, and each one's distance from the mean of its form and group."""
+        seen = (answers != MISSING) & self.matching[items, None]
+        points = self._points(items, answers)
+        cell = self._cells(items)
+        total, n = (np.bincount(cell.ravel(), w.ravel()) for w in (points, seen))
+        return seen, (points - ratio(total, n).take(cell)) * seen
+
+    def _cells(self, items: Ints) -> Ints:
+        """A number for each item, form and group, as (items, people)."""
+        return np.arange(len(items))[:, None] * self.shape[0] * self.shape[1] + self.cell
+
+    def _points(self, items: Ints, answers: Ints) -> Floats:
+        """The points of answers that are (items, people). MISSING finds a final 0 of `values`."""
+        return self.values.take(items[:, None] * self.values.shape[1] + answers)
