@@ -152,7 +152,7 @@ class Matching:
         for few in blocks(len(items), len(self.form)):
             answers = np.ascontiguousarray(self.data.answers[:, items[few]].T)
             seen, deviation = self._deviations(items[few], answers)
-            total += [seen.sum(axis=0), deviation.sum(axis=0), (deviation**2).sum(axis=0)]
+            total += np.array([part.sum(axis=0) for part in (seen, deviation, deviation**2)])
         return total
 
     def _deviations(self, items: Ints, answers: Ints) -> tuple[Flags, Floats]:
