@@ -55,7 +55,8 @@ class Sample:
         )
         # Only with many more patterns than parameters is the cross-product a fair information.
         fewest = min(patterns.stop - patterns.start for patterns in self.group_patterns)
-        self.is_plentiful = not self.cheap_information and fewest > 5 * layout.n_parameters
+        enough = (5 if len(layout.guessing) else 10) * layout.n_parameters
+        self.is_plentiful = not self.cheap_information and fewest > enough
 
     @cached_property
     def category_counts(self) -> Floats:
