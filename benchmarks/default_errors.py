@@ -40,6 +40,7 @@ METHODS = {name: getattr(dk, name) for name in NAMES.split()}
 METHODS["bayesian_mimic"] = partial(dk.bayesian_mimic, engine="laplace")
 METHODS["mixed_model"] = partial(dk.mixed_model, engine="laplace")
 METHODS["item_mixture"] = partial(dk.item_mixture, progress=False)
+REPLICATIONS, FEWER = 400, {"lasso": 100, "mixture": 40, "item_mixture": 10}
 
 
 def false_alarms(method, data):
@@ -62,9 +63,10 @@ def cell(method, design, replications):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--replications", type=int, default=100)
+    parser.add_argument("--replications", type=int)
     args = parser.parse_args()
     print(f"| method | {' | '.join(DESIGNS)} |\n" + "| --- " * (len(DESIGNS) + 1) + "|")
     for name in args.names or METHODS:
-        cells = [cell(METHODS[name], design, args.replications) for design in DESIGNS.values()]
+        replications = args.replications or FEWER.get(name, REPLICATIONS)
+        cells = [cell(METHODS[name], design, replications) for design in DESIGNS.values()]
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)

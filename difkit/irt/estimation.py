@@ -68,6 +68,9 @@ def maximise(
     sample, unbounded, converged = model.sample, model.unbounded, False
     tolerance, distance = tolerance or (TOLERANCE if covariance else VALUE_TOLERANCE), 0.0
     far_kind: Information = "cross_product" if sample.is_plentiful else "observed"
+    # Costly curvature is renewed only while the average parameter is a standard error away.
+    # The 3PL's changes too fast for that.
+    far = FAR if sample.is_plentiful or len(model.layout.guessing) else max(FAR, model.n_free)
     coarse = None if known else choose_nodes(sample, model.values, 100 * QUADRATURE_ERROR)
     point = known or _visit(model, model.values, coarse, far_kind, rough=True)
     here, curvature, drift = (
@@ -89,7 +92,7 @@ def maximise(
 
         # Second derivatives can cost many gradients; BFGS updates then bridge a few steps.
         kind: Information = None
-        if distance > FAR and not sample.cheap_information:
+        if distance > far and not sample.cheap_information:
             kind = far_kind
         elif (
             curvature.is_stale

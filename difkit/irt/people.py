@@ -14,7 +14,7 @@ from difkit.irt.layout import MEAN, Layout
 
 SMALL_CELL = 1000  # patterns
 # A posterior weight this small adds nothing to a second derivative, by the bytes in a number.
-NEGLIGIBLE = {4: 1e-4, 8: 1e-10}
+NEGLIGIBLE = {4: 1e-7, 8: 1e-12}
 
 
 @lru_cache(maxsize=16)

@@ -154,12 +154,12 @@ def gaps_at_cut_off(totals):
 
 
 print(f"The cut-off is at a trait of {np.interp(10, totals['White'], totals.index):.1f}")
-print(gaps_at_cut_off(totals).drop("White").round(2).to_string(header=False))
+print(gaps_at_cut_off(totals).drop("White").round(1).to_string(header=False))
 draw_gaps(totals, "The total of all nine items")
 
 # %% [markdown]
 # Three groups stay close to zero, because their items' effects are small or cancel. The Other
-# Hispanic line sags, and at the cut-off is 0.56 of a point below. That is the largest gap there,
+# Hispanic line sags, and at the cut-off is 0.6 of a point below. That is the largest gap there,
 # and it is under the 1 point of our plan.
 #
 # For one number that covers a whole group, average its line over its own trait distribution.
@@ -223,7 +223,7 @@ left.properties(width=230) | right.properties(width=230)
 
 # %% [markdown]
 # On the left, three groups stay below zero under all three sets of anchors, although the size of
-# the gap varies. On the right, the Other Hispanic gap goes from -0.56 to 0.66 under the bodily
+# the gap varies. On the right, the Other Hispanic gap goes from -0.6 to 0.7 under the bodily
 # anchors. The finding has turned round! Those anchors include `energy`, so its DIF is read as less
 # depression, and the other items then seem to be over-reported.
 #

@@ -47,7 +47,7 @@ def test_the_items(lesson, quoted):
 
 def test_the_total(lesson, quoted):
     gaps, whole = lesson.gaps_at_cut_off(lesson.totals), lesson.result.test_effects
-    assert quoted("cut-off is {} of a point below") == approx([-gaps[HISPANIC]], abs=0.005)
+    assert quoted("cut-off is {} of a point below") == [round(-gaps[HISPANIC], 1)]
     assert gaps[LOWER].abs().max() < 0.15
     by_hand = np.average(lesson.totals[HISPANIC] - lesson.totals["White"], weights=lesson.density)
     assert by_hand == approx(whole.loc[HISPANIC, "signed_difference"], abs=0.001)
@@ -72,7 +72,7 @@ def test_the_sensitivity_analysis(lesson, quoted):
     assert (depression.loc[LOWER] < 0).all(axis=None)
     assert depression.loc[HISPANIC].min() < 0 < depression.loc[HISPANIC].max()
     turned = points.loc[HISPANIC, ["selected", "bodily"]].tolist()
-    assert quoted("gap goes from {} to {} under") == approx(turned, abs=0.005)
+    assert quoted("gap goes from {} to {} under") == np.round(turned, 1).tolist()
     assert quoted("{} of a point, under") == approx([points.abs().max(axis=None)], abs=0.05)
     suspects = [dk.check_anchors(lesson.data, one).suspects for one in lesson.choices.values()]
     assert suspects == [[], ["interest"], ["energy", "appetite"]]

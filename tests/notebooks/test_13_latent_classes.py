@@ -97,6 +97,6 @@ def test_doing_and_wanting(quoted):
     result = dk.item_mixture(data, data.items[:6], "rasch", properties={"mode": mode})
     terms = result.explanation.loc["male"].loc["difficulty"]
     said = quoted("with DIF: about {},") + quoted("item add about {},")
-    assert said == approx(terms.loc[["intercept", "mode=want"], "mean"].tolist(), abs=0.1)
-    assert terms.loc["mode=want", "low"] > 0
+    assert said == approx(terms.loc[["intercept", "mode: want"], "mean"].tolist(), abs=0.1)
+    assert terms.loc["mode: want", "low"] > 0
     assert len(result.flagged) <= 4
