@@ -217,8 +217,8 @@ def markdown(frame: pd.DataFrame) -> str:
 def filled(page: str) -> str:
     """The page with a fresh table after each `<!-- name -->`."""
     return re.sub(
-        r"<!-- (\w+) -->\n\n?(?:\|.*\n)*",
-        lambda found: f"<!-- {found[1]} -->\n\n{markdown(TABLES[found[1]]())}",
+        r"<!-- (\w+) -->\n\n?(?:\|.*\n)*\n*",
+        lambda found: f"<!-- {found[1]} -->\n\n{markdown(TABLES[found[1]]())}\n",
         page,
     )
 

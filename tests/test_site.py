@@ -1,5 +1,6 @@
 """The static edition, and with it every link in the lessons and the docs."""
 
+import re
 from urllib.parse import unquote
 
 import pytest
@@ -41,3 +42,9 @@ def test_each_lesson_has_described_figures_and_drawn_formulas(pages):
 
 def test_the_api_reference_is_current():
     assert api.PAGE.read_text(encoding="utf-8") == api.page(), "run python -m scripts.api"
+
+
+def test_a_blank_line_ends_each_table():
+    """Without one, Markdown draws the next paragraph as more rows."""
+    for path in [site.ROOT / "README.md", *site.ROOT.glob("d[ao]*/**/*.md")]:
+        assert not re.findall(r"(?m)^\|.*\n[^|\n].*", path.read_text(encoding="utf-8")), path.name

@@ -73,7 +73,10 @@ def group_model(sample: Sample, labels: Ints, start: Floats, prior: Prior | None
         unbounded[group, layout.slopes[j]] = True
     for group, k in zip(*np.nonzero(none_below | none_above), strict=True):
         labels[group, columns[k]], unbounded[group, columns[k]] = FIXED, True
-        start[group, columns[k]] = -INFINITE if none_above[group, k] else INFINITE
+        # It must lie beyond the item's other intercepts, even where those are far out themselves.
+        sign = -1 if none_above[group, k] else 1
+        finite = columns[(item == item[k]) & ~none_below[group] & ~none_above[group]]
+        start[group, columns[k]] = sign * (INFINITE + (sign * start[group, finite]).max(initial=0))
     for group, k in zip(*np.nonzero(skipped), strict=True):  # the intercepts around it coincide
         labels[group, columns[k] + 1] = labels[group, columns[k]]
         unbounded[group, columns[k] : columns[k] + 2] = True

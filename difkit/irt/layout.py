@@ -95,6 +95,7 @@ class Layout:
         steps[:, self.item[self.intercepts], self.intercept_step - 1] = table[:, self.intercepts]
         return steps
 
+    @np.errstate(invalid="ignore")  # a failed fit's steps may cross, and its curve is then NaN
     def expected_scores(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's mean answer (0, 1, ...) at each theta, as (cells, items, nodes)."""
         expected = np.empty((len(parameters), self.n_items, theta.shape[1]))

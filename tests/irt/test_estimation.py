@@ -8,9 +8,12 @@ from difkit.irt import model as model_module
 from difkit.irt.arrow import Arrow, Inverse
 from difkit.irt.effects import areas
 from difkit.irt.em import em_cycle
+from difkit.irt.groups import group_model
+from difkit.irt.layout import layout_of
 from difkit.irt.likelihood import evaluate
 from difkit.irt.linking import rescale
 from difkit.irt.quadratic import sequential_z
+from difkit.irt.sample import Sample
 
 DESIGN = dk.designs.harpole((400, 300, 300), focal_sd=1.5)
 
@@ -92,3 +95,12 @@ def test_areas_equal_rajus_formulas(a1, steeper, b1, b2):
     assert unsigned == pytest.approx(
         abs(2 / k * np.logaddexp(0, k * (b2 - b1)) - (b2 - b1)), abs=1e-3
     )
+
+
+@pytest.mark.parametrize("far", [-150, 150])
+def test_an_infinite_intercept_lies_beyond_the_finite_ones(far):
+    layout = layout_of(("graded",), (4,))
+    sample = Sample(layout, np.array([[1], [2]], dtype=np.int8), np.zeros(2, dtype=int))
+    start = np.array([[30.0, far + 1, far, far - 1, 0, 0]])
+    model = group_model(sample, np.arange(6)[None], start)
+    assert (np.diff(model.values[0, layout.intercepts]) < -39).all()
