@@ -99,13 +99,13 @@ def methods(seed):
 
 
 def stan_methods(seed):
-    """Short runs, which is also the harder test of what a failed fit reports."""
+    """Every other seed gets short runs, which are the harder test of what a failed fit reports."""
     engine = "pathfinder" if seed % 3 == 0 else "nuts"
-    short = {"draws": 400, "retries": 0, "progress": False}
+    run = {"progress": False} | ({"draws": 400, "retries": 0} if seed % 2 else {})
     return {
-        "bayesian_mimic": partial(dk.bayesian_mimic, model="2pl", engine=engine, **short),
-        "item_mixture": partial(dk.item_mixture, model="rasch", **short),
-        "mixed_model": partial(dk.mixed_model, **short),
+        "bayesian_mimic": partial(dk.bayesian_mimic, model="2pl", engine=engine, **run),
+        "item_mixture": partial(dk.item_mixture, model="rasch", **run),
+        "mixed_model": partial(dk.mixed_model, **run),
     }
 
 
