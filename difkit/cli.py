@@ -149,7 +149,7 @@ def mark_all(typed: Namespace) -> None:
     if output.exists():  # it may hold the marks that an instructor gave to the memos
         raise ValueError(f"{output} is already there. Give another name with --output.")
     table = mark(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
-    print(table[["student", "marks", "problem"]].fillna("").to_string(index=False))
+    print(table[["student", "marks", "problem"]].to_string(index=False, na_rep=""))
     print(f"Wrote {dk.export(table, output)}")
 
 

@@ -48,7 +48,8 @@ def math_exam() -> Responses:
     ([334, 395], 'Payment flow (differed between batches)')
     """
     covariates = ["gender", "study", "semester", "attempt", "tests"]
-    return _load("math_exam", "batch", "1", {"study": "category"}, covariates=covariates)
+    types = {"study": pd.CategoricalDtype(["155", "571"])}
+    return _load("math_exam", "batch", "1", types, covariates=covariates)
 
 
 def spisa() -> Responses:

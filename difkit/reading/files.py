@@ -12,6 +12,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from difkit.reading.cells import fold, number, tidy
 from difkit.reading.limits import check_limit, check_shape
@@ -20,6 +21,7 @@ from difkit.words import counted, listed
 
 HEAD = 60  # the lines in which the header is looked for
 SAMPLE = 20_000  # the characters from which the separator is told
+CELLS_AT_ONCE = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -115,15 +117,18 @@ def _text(path: Path, layout: Layout) -> Table:
             raise ValueError(f"{path.name} has a header but no rows.")
         file.seek(0)
         next(islice(csv.reader(file, **dialect), start, None))
-        frame = pd.read_csv(
+        chunks = pd.read_csv(
             file,
             names=range(width),
             usecols=range(width),
-            dtype="category",  # a byte a cell, and "007" and "NA" stay as they were typed
+            dtype=str,  # so that "007", "1.000" and "NA" stay as they were typed
             na_filter=False,
             skip_blank_lines=False,
+            chunksize=CELLS_AT_ONCE // width,
             **dialect,
         )
+        parts = [chunk.astype("category") for chunk in chunks]  # a byte a cell
+    frame = pd.DataFrame({k: union_categoricals([part[k] for part in parts]) for k in range(width)})
     names = [tidy(name) for name in top[start]]
     return Table(frame, names, lines, semicolons=sep == ";", notes=notes)
 

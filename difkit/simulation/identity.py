@@ -1,5 +1,6 @@
 """Describe designs and methods well enough to tell one study's folder from another's."""
 
+import dis
 import hashlib
 import inspect
 import json
@@ -41,15 +42,21 @@ def describe_method(method: Method) -> str:
         return _text(method)
     if (method.__module__ or "").startswith("difkit."):
         return f"dk.{method.__name__}"
-    outside = inspect.getclosurevars(method)
+    outside = {name: method.__globals__.get(name) for name in _globals(method.__code__)}
     settings = {
         name: value
-        for name, value in {**outside.globals, **outside.nonlocals}.items()
+        for name, value in {**outside, **inspect.getclosurevars(method).nonlocals}.items()
         if isinstance(value, int | float | str | tuple | partial)
     }
     parts = [_code(method.__code__, method.__doc__), sorted(settings.items())]
     parts += [method.__defaults__, method.__kwdefaults__]
     return f"{method.__name__}#{hashlib.sha256(_text(parts).encode()).hexdigest()[:12]}"
+
+
+def _globals(code: CodeType) -> set[str]:
+    """The global names that it reads, in its lambdas and comprehensions too."""
+    own = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return own.union(*(_globals(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 def _code(code: CodeType, docstring: str | None = None) -> Any:

@@ -34,7 +34,8 @@ def test_a_workbook_keeps_names_as_text_and_numbers_as_numbers(result, tmp_path)
 
 
 def test_a_csv_file_disarms_names_but_not_negative_numbers(result, tmp_path):
-    table = pd.read_csv(dk.export(result, tmp_path / "dif.csv"), converters={"item": str})
+    path = dk.export(result, tmp_path / "dif.csv")
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     disarmed = ["'=1+1", "'+A1", "'-2", "'@SUM(A1)", "#N/A", "007", "1-2", "é中", "a;'=1", "' =1"]
     assert table["item"][:10].tolist() == disarmed
     np.testing.assert_allclose(table["effect"], result.table["effect"])

@@ -119,6 +119,8 @@ def test_an_edited_function_is_another_method_but_a_rerun_cell_is_not():
     assert original == defined(("# a comment\n\n", "[x + CUT for x in data]"))
     assert original != defined(("", "[x - CUT for x in data]"))
     assert original != defined(("", "[x + CUT for x in data]"), cut=2)
+    nested = ("", "sum(x + CUT for x in data)")
+    assert defined(nested) != defined(nested, cut=2)
 
 
 def test_a_folder_that_cannot_be_read_says_why(tmp_path):
