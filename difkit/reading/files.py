@@ -103,9 +103,10 @@ def _text(path: Path, layout: Layout) -> Table:
         # pandas would pad a row that lost a cell, and so shift its answers to other items.
         file.seek(0)
         rows = csv.reader(file, strict=True, **dialect)
-        lines = array("l")
+        lines, widest = array("l"), width  # a row may end in more empty cells than the header
         for row in islice(rows, start + 1, None):
             lines.append(rows.line_num)
+            widest = max(widest, len(row))
             if len(row) != width and (any(row[width:]) or (len(row) < width and any(row[1:]))):
                 from_r = " From R, write it with row.names=FALSE." * (len(row) == width + 1)
                 raise ValueError(
@@ -115,16 +116,16 @@ def _text(path: Path, layout: Layout) -> Table:
                 )
         if not lines:
             raise ValueError(f"{path.name} has a header but no rows.")
+        check_shape(len(lines), widest, layout.long)
         file.seek(0)
         next(islice(csv.reader(file, **dialect), start, None))
         chunks = pd.read_csv(
             file,
-            names=range(width),
-            usecols=range(width),
+            names=range(widest),
             dtype=str,  # so that "007", "1.000" and "NA" stay as they were typed
             na_filter=False,
             skip_blank_lines=False,
-            chunksize=CELLS_AT_ONCE // width,
+            chunksize=CELLS_AT_ONCE // widest,
             **dialect,
         )
         parts = [chunk.astype("category") for chunk in chunks]  # a byte a cell
