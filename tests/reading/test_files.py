@@ -203,6 +203,8 @@ def test_an_unknown_encoding_and_row_names_from_r_are_explained(tmp_path):
 @pytest.mark.parametrize("cells", [5, 10, 10**6])
 def test_cells_stay_as_typed_however_the_file_is_cut(saved, monkeypatch, cells):
     monkeypatch.setattr("difkit.reading.files.CELLS_AT_ONCE", cells)
-    data = dk.read(saved("site,q1,q2\n007,0,1\n007,1,1,,\n\n\n\n\n7,1,0\n07,0,0\n"), "site")
+    data = dk.read(
+        saved("site,q1,q2\n007,0,1\n007,1,1,,\n\n\n\n\n7,1,0\n07,0,0\n"), "site", sep=","
+    )
     assert sorted(data.groups) == ["007", "07", "7"]
     assert data.answers.tolist() == [[0, 1], [1, 1], [1, 0], [0, 0]]
