@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 import difkit as dk
-from difkit.arrays import MISSING
+from difkit.basics.arrays import MISSING
 
 METHODS = (dk.mantel_haenszel, dk.logistic, dk.sibtest)
 

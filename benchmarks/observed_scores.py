@@ -18,7 +18,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import difkit as dk
-from difkit.arrays import MISSING
+from difkit.basics.arrays import MISSING
 
 METHODS = {"Mantel-Haenszel": dk.mantel_haenszel, "logistic": dk.logistic, "SIBTEST": dk.sibtest}
 

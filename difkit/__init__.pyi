@@ -2,12 +2,13 @@ from . import bayes as bayes
 from . import charts as charts
 from . import datasets as datasets
 from . import explore as explore
-from .anchors import check_anchors as check_anchors
 from .anchors import select_anchors as select_anchors
+from .basics.errors import ConvergenceError as ConvergenceError
+from .bayes.bayesian_mimic import bayesian_mimic as bayesian_mimic
 from .bayes.item_classes import item_mixture as item_mixture
-from .bayes.mimic import bayesian_mimic as bayesian_mimic
 from .bayes.mixed import mixed_model as mixed_model
-from .methods.fit import fit_irt as fit_irt
+from .methods.check_anchors import check_anchors as check_anchors
+from .methods.fit_irt import fit_irt as fit_irt
 from .methods.lasso import lasso as lasso
 from .methods.likelihood_ratio import lagrange as lagrange
 from .methods.likelihood_ratio import likelihood_ratio as likelihood_ratio

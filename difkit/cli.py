@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import difkit as dk
+from difkit.basics.saving import destination, save
+from difkit.basics.words import counted, listed
+from difkit.reporting.typed_options import ANALYSIS, READ, parse
 from difkit.resources import resource
-from difkit.saving import destination, save
-from difkit.typed_options import ANALYSIS, READ, parse
-from difkit.words import counted, listed
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

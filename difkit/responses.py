@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import MISSING, Floats, Ints
-from difkit.words import counted, listed
+from difkit.basics.arrays import MISSING, Floats, Ints
+from difkit.basics.words import counted, listed
 
 if TYPE_CHECKING:
     from difkit.checking import DataCheck
@@ -93,7 +93,7 @@ class Responses:
         return np.array([seen[self.membership == g].sum(axis=0) for g in range(len(self.groups))])
 
     @cached_property
-    def check(self) -> "DataCheck":
+    def check(self) -> DataCheck:
         """The tables behind the display: `.groups`, `.items`, `.by_group` and `.signs`."""
         from difkit.checking import DataCheck
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 import difkit as dk
-from difkit.methods.standard_errors import ESTIMATORS
+from difkit.fitting.standard_errors import ESTIMATORS
 from difkit.simulation.design import split
 from difkit.simulation.designs import carroll_items
 from difkit.simulation.replication import Method

@@ -10,9 +10,9 @@ import difkit as dk
 from difkit.bayes.fit import BayesianFit
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
-from difkit.methods.contrasts import contrasts_of
-from difkit.methods.latent_result import LatentResult, latent_result
-from difkit.methods.parameter_tests import wald_tests
+from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.latent_result import LatentResult, latent_result
+from difkit.fitting.wald_tests import wald_tests
 from difkit.simulation import Counts
 
 

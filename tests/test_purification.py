@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from difkit.purification import MAX_ROUNDS, purify
+from difkit.anchors.purification import MAX_ROUNDS, purify
 
 ALL = np.ones(4, dtype=bool)
 

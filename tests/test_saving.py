@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from difkit.saving import destination, save
+from difkit.basics.saving import destination, save
 
 
 def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path, monkeypatch):

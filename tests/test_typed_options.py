@@ -3,7 +3,7 @@ from inspect import signature
 import pytest
 
 import difkit as dk
-from difkit.typed_options import ANALYSIS, READ, parse
+from difkit.reporting.typed_options import ANALYSIS, READ, parse
 
 
 def test_every_argument_can_be_typed():

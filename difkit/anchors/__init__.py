@@ -1,6 +1,5 @@
 """Choosing anchors: the items that put all groups on one scale."""
 
-from difkit.anchors.check import AnchorCheck, check_anchors
 from difkit.anchors.selection import (
     STRATEGIES,
     Anchors,
@@ -12,10 +11,8 @@ from difkit.anchors.selection import (
 
 __all__ = [
     "STRATEGIES",
-    "AnchorCheck",
     "Anchors",
     "are_selected",
-    "check_anchors",
     "means_all_others",
     "resolve_anchors",
     "select_anchors",

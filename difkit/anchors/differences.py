@@ -13,12 +13,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats, Ints
+from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.fitting.calibration import Calibration
+from difkit.fitting.fit import IRTFit
+from difkit.fitting.standard_errors import default_estimator
 from difkit.irt.layout import MEAN
 from difkit.irt.quadratic import sequential_z
-from difkit.methods.calibration import Calibration
-from difkit.methods.fit import IRTFit
-from difkit.methods.standard_errors import default_estimator
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)

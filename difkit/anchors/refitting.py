@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
+from difkit.anchors.purification import purify
 from difkit.anchors.ranking import Ranking
-from difkit.arrays import Flags, Floats
-from difkit.methods.calibration import Calibration
-from difkit.methods.contrasts import contrasts_of
-from difkit.methods.fit import IRTFit, two_stage_fit
-from difkit.methods.nested import NestedModels, item_test
-from difkit.methods.parameter_tests import wald_tests
-from difkit.methods.requirements import refuse_survey
-from difkit.purification import purify
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.calibration import Calibration
+from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.fit import IRTFit, two_stage_fit
+from difkit.fitting.nested import NestedModels, item_test
+from difkit.fitting.requirements import refuse_survey
+from difkit.fitting.wald_tests import wald_tests
 
 LEVEL = 0.05
 

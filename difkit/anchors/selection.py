@@ -12,10 +12,10 @@ from difkit.anchors import refitting
 from difkit.anchors.ranking import Ranking
 from difkit.anchors.single_anchor import CRITERIA, rank_by_single_anchors
 from difkit.anchors.sparse import rank_by_sparse_link
-from difkit.arguments import check_choice, check_whole
-from difkit.arrays import Ints
-from difkit.methods.calibration import Calibration, ModelChoice, Priors
-from difkit.methods.model_choice import calibrate_groups
+from difkit.basics.arguments import check_choice, check_whole
+from difkit.basics.arrays import Ints
+from difkit.fitting.calibration import Calibration, ModelChoice, Priors
+from difkit.fitting.model_choice import calibrate_groups
 from difkit.responses import Responses
 from difkit.results.display import html_block
 
@@ -61,7 +61,7 @@ class Anchors(Sequence[str]):
         }
         return pd.DataFrame(columns, index=index)
 
-    def plot(self) -> "alt.TopLevelMixin":
+    def plot(self) -> alt.TopLevelMixin:
         """Chart each item's criterion, with the anchors marked."""
         from difkit import charts
 

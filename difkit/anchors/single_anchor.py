@@ -10,8 +10,8 @@ from scipy.special import chdtrc
 from difkit.anchors.differences import group_differences
 from difkit.anchors.ranking import Ranking
 from difkit.anchors.sparse import sparse_link
-from difkit.arrays import Flags, Floats
-from difkit.methods.calibration import Calibration
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.calibration import Calibration
 
 CRITERIA = {
     "mean_statistic": "Mean statistic under single anchors",

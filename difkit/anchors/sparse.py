@@ -9,8 +9,8 @@ import numpy as np
 
 from difkit.anchors.differences import Differences, group_differences
 from difkit.anchors.ranking import Ranking
-from difkit.arrays import Floats
-from difkit.methods.calibration import Calibration
+from difkit.basics.arrays import Floats
+from difkit.fitting.calibration import Calibration
 
 WIDTH = 3.0
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from difkit.arrays import MISSING, Flags, Floats
+from difkit.basics.arrays import MISSING, Flags, Floats
 from difkit.bayes.laplace import INTERCEPTS, SLOPES
 from difkit.bayes.posterior import MimicPosterior, with_group_items
+from difkit.fitting.mimic.model import BETA, OMEGA
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.likelihood import posteriors
-from difkit.methods.mimic_model import BETA, OMEGA
+from difkit.irt.solver.evaluation import posteriors
 from difkit.responses import Responses
 
 REPLICATIONS = 200

@@ -11,11 +11,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 from difkit.bayes.compile import StanError, executable, stan_environment
 
-Values: TypeAlias = Mapping[str, Any]  # Stan variables by name
+type Values = Mapping[str, Any]  # Stan variables by name
 REFRESH = 25  # iterations between two progress lines
 # Without these, glibc returns each gradient's memory to the system, which can take half the time.
 KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**25))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from difkit.arrays import Flags, Floats
-from difkit.methods.mimic_model import Mimic
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.mimic.model import Mimic
 
 FEW = 10  # draws beyond zero; a count below this says little about the size of the tail
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes import checks
 from difkit.bayes.decisions import shortest_interval
 from difkit.bayes.posterior import MimicPosterior
@@ -35,7 +35,7 @@ class BayesianFit(MimicPosterior):
     """
 
     @cached_property
-    def posterior(self) -> "xr.DataTree":
+    def posterior(self) -> xr.DataTree:
         """The draws as an ArviZ DataTree, labelled by item and group.
 
         alpha and b are the reference group's; slope and difficulty are each group's own.
@@ -95,20 +95,20 @@ class BayesianFit(MimicPosterior):
         self._require_trust()
         return checks.loo(self)
 
-    def plot_predictive(self, *, prior: bool = False) -> "alt.TopLevelMixin":
+    def plot_predictive(self, *, prior: bool = False) -> alt.TopLevelMixin:
         """Chart each group's distribution of total scores against the model's."""
         from difkit import charts
 
         table = self.predictive_check(prior=prior).dropna(subset="score").reset_index()
         return charts.predictive_scores(table, "Prior" if prior else "Posterior")
 
-    def plot_traces(self, items: Iterable[str] | None = None) -> "alt.TopLevelMixin":
+    def plot_traces(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
         """Chart the chains of the groups' means and SDs, and of these items' parameters."""
         from difkit import charts
 
         return charts.traces(self._long(self.draws, items))
 
-    def plot_prior_posterior(self, items: Iterable[str] | None = None) -> "alt.TopLevelMixin":
+    def plot_prior_posterior(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
         """Chart the prior against the posterior, for the same parameters as `plot_traces`."""
         from difkit import charts
 
@@ -132,13 +132,13 @@ class BayesianFit(MimicPosterior):
                 tables.append(pd.DataFrame(names).assign(expected=p.mean(0), low=low, high=high))
         return pd.concat(tables, ignore_index=True)
 
-    def plot_curves(self, items: Iterable[str] | None = None) -> "alt.TopLevelMixin":
+    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
         """Chart each group's curves of these items, with their bands."""
         from difkit import charts
 
         return charts.curve_bands(self.curves(items))
 
-    def plot_paths(self) -> "alt.TopLevelMixin":
+    def plot_paths(self) -> alt.TopLevelMixin:
         """The path diagram of this model."""
         from difkit import charts
 

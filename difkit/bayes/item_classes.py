@@ -7,19 +7,19 @@ import numpy as np
 
 from difkit.anchors import resolve_anchors
 from difkit.anchors.selection import choose_anchors
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
+from difkit.basics.words import counted
+from difkit.bayes.bayesian_mimic import MOST_PARAMETERS
 from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.item_classes_model import ItemClasses
 from difkit.bayes.item_classes_result import ItemMixtureResult, item_mixture_result
-from difkit.bayes.mimic import MOST_PARAMETERS
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings, nuts
-from difkit.methods.calibration import Calibration, ModelChoice
+from difkit.fitting.calibration import Calibration, ModelChoice
+from difkit.fitting.model_choice import calibrate_groups
 from difkit.methods.mixture.limits import require_binary_test
-from difkit.methods.model_choice import calibrate_groups
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
-from difkit.words import counted
 
 FEWEST_PEOPLE = 20  # in a group; with fewer, the probabilities only repeat the prior
 FINITE = {"slope": (1.0, 1.5), "intercept": (0.0, 3.0)}  # priors for the fit that gives the start

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from difkit.arrays import MISSING, Floats, Ints
+from difkit.basics.arrays import MISSING, Floats, Ints
 from difkit.bayes.cmdstan import Values
 from difkit.bayes.stan_input import LARGEST_EXPONENT, QUADRATURE_ERROR
+from difkit.fitting.calibration import GUESSING_SD, Calibration
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.likelihood import choose_nodes, evaluate
 from difkit.irt.quadrature import place_nodes, standard_nodes
-from difkit.methods.calibration import GUESSING_SD, Calibration
+from difkit.irt.solver.evaluation import choose_nodes, evaluate
 
 PRIORS = {  # each is normal: its centre and its SD
     "log_a": (0.0, 0.7),

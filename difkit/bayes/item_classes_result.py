@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes.decisions import shortest_interval
 from difkit.bayes.item_classes_model import ItemClasses
 from difkit.bayes.sampling import Diagnostics, Draws
+from difkit.fitting.effects import EFFECT_MEANING, EFFECT_NAME, FINE, largest
+from difkit.fitting.mimic.effect_tests import item_notes
 from difkit.irt.effects import score_gaps
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.methods.effects import EFFECT_MEANING, EFFECT_NAME, FINE, largest
-from difkit.methods.mimic_tests import item_notes
 from difkit.results import DIFResult, Parameters, Tests
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class ItemMixtureResult(DIFResult):
         return self._summary(together, {**self._labels("group"), "parameter": ["mean", "sd"]})
 
     @cached_property
-    def posterior(self) -> "xr.DataTree":
+    def posterior(self) -> xr.DataTree:
         """The draws about groups and gaps, for ArviZ."""
         both = ["group", "kind"]
         dims = {"mu": ["group"], "log_sigma": ["group"], "log_tau": both, "logit_share": both}
@@ -85,7 +85,7 @@ class ItemMixtureResult(DIFResult):
         labels = self._labels("group", "kind") | {"item": studied, "term": list(self.terms)}
         return self.draws.datatree(dims, labels)
 
-    def plot(self) -> "alt.TopLevelMixin":
+    def plot(self) -> alt.TopLevelMixin:
         """Chart each item's probability of DIF beside its effect."""
         from difkit.charts.classes import dif_probabilities
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.bayes.priors import SPARSE_SCALE, MimicPriors
-from difkit.irt.estimation import Estimate, maximise
+from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.likelihood import Evaluation
-from difkit.irt.model import Model
 from difkit.irt.priors import NormalPrior
-from difkit.methods.mimic_model import BETA, OMEGA, Mimic
+from difkit.irt.solver.evaluation import Evaluation
+from difkit.irt.solver.model import Model
+from difkit.irt.solver.newton import Estimate, maximise
 
 SLOPES, INTERCEPTS = slice(0, MEAN, 2), slice(1, MEAN, 2)  # in a row of 2PL parameters
 

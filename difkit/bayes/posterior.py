@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.bayes import sampling, stan_input
 from difkit.bayes.compile import StanError
 from difkit.bayes.decisions import Summary, summarise_draws, summarise_normal
 from difkit.bayes.laplace import INTERCEPTS, SLOPES, covariance_matrix, find_mode, sparse_mode
 from difkit.bayes.priors import MimicPriors
 from difkit.bayes.sampling import Diagnostics, Draws, Settings
-from difkit.irt.estimation import Estimate
+from difkit.fitting.mimic.model import Mimic
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.methods.mimic_model import Mimic
+from difkit.irt.solver.newton import Estimate
 from difkit.results import Parameters
 
 VARIABLES = ("alpha", "b", "omega", "beta", "mu", "sigma")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class MimicPriors:
                 continue
             try:
                 mean, sd = map(float, given)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 mean = sd = np.nan
             if not (np.isfinite([mean, sd]).all() and sd > 0):
                 raise ValueError(
@@ -57,7 +57,7 @@ NAMED = {
 }
 SPARSE_SCALE = 0.1  # of the Cauchy prior on every effect, when no anchors are named
 
-PriorChoice: TypeAlias = str | Mapping[str, Any] | MimicPriors | None
+type PriorChoice = str | Mapping[str, Any] | MimicPriors | None
 
 
 def priors_of(choice: PriorChoice) -> MimicPriors:

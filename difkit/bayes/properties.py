@@ -1,15 +1,15 @@
 """Item properties, such as an item's format or its length, as columns of numbers."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Flags
-from difkit.words import counted
+from difkit.basics.arrays import Flags
+from difkit.basics.words import counted
 
-Properties: TypeAlias = pd.DataFrame | Mapping[str, Any] | None
+type Properties = pd.DataFrame | Mapping[str, Any] | None
 SPARE_ITEMS = 3  # beyond one for each property: the mean takes one, and an SD needs two
 
 

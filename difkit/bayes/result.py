@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes.decisions import Summary, smallest_p
 from difkit.bayes.fit import BayesianFit
 from difkit.bayes.priors import MimicPriors
 from difkit.bayes.sampling import LARGEST_PARETO_K
-from difkit.methods.effects import largest
+from difkit.fitting.effects import largest
+from difkit.fitting.mimic.effect_tests import item_notes
+from difkit.fitting.mimic.model import BETA, OMEGA
 from difkit.methods.mimic import EFFECT_MEANING, EFFECT_NAME, final_effects, odds_ratios, sd_words
-from difkit.methods.mimic_model import BETA, OMEGA
-from difkit.methods.mimic_tests import item_notes
 from difkit.results import DIFResult, Parameters, Tests
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class BayesianResult(DIFResult):
         return self.fit.parameters
 
     @property
-    def posterior(self) -> "xr.DataTree":
+    def posterior(self) -> xr.DataTree:
         """The full model's draws, for ArviZ."""
         return self.fit.posterior
 
@@ -75,17 +75,17 @@ class BayesianResult(DIFResult):
         table = pd.DataFrame([astuple(fit.diagnostics) for fit in fits], index, columns)
         return table.assign(problems=table["problems"].map(", ".join))
 
-    def plot_intervals(self) -> "alt.TopLevelMixin":
+    def plot_intervals(self) -> alt.TopLevelMixin:
         """Chart each effect's interval, marked by the decision."""
         from difkit import charts
 
         return charts.effect_intervals(self.intervals.reset_index(), 1 - self.alpha)
 
-    def plot_curves(self, items: Iterable[str] | None = None) -> "alt.TopLevelMixin":
+    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
         """Chart each group's curves with bands; by default those of the flagged items, if any."""
         return self.fit.plot_curves(items or self.flagged or None)
 
-    def plot_paths(self) -> "alt.TopLevelMixin":
+    def plot_paths(self) -> alt.TopLevelMixin:
         """The path diagram of the final model."""
         return self.final_model.plot_paths()
 

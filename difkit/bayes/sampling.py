@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from difkit.arguments import check_whole
-from difkit.arrays import Floats
+from difkit.basics.arguments import check_whole
+from difkit.basics.arrays import Floats
 from difkit.bayes.cmdstan import Values, run_cmdstan
 from difkit.bayes.compile import require
 
@@ -43,7 +43,7 @@ class Settings:
         for name, least in {"chains": 2, "draws": 10, "warmup": 1, "retries": 0, "seed": 0}.items():
             check_whole(name, getattr(self, name), least, 2**31 - 1)
 
-    def longer(self, smaller_steps: bool) -> "Settings":
+    def longer(self, smaller_steps: bool) -> Settings:
         """For another try: longer adaptation and more draws."""
         return replace(
             self,
@@ -78,7 +78,7 @@ class Draws:
 
     def datatree(
         self, dims: Mapping[str, Sequence[str]], coords: Mapping[str, Sequence[str]]
-    ) -> "xr.DataTree":
+    ) -> xr.DataTree:
         """The variables named in `dims`, and the sampler's statistics, as ArviZ wants them."""
         require("arviz")
         from arviz_base import from_dict

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from difkit.arrays import MISSING, Flags, Floats, Ints
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.bayes.laplace import INTERCEPTS, SLOPES
 from difkit.bayes.priors import MimicPriors
-from difkit.irt.estimation import Estimate
+from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.likelihood import choose_nodes
 from difkit.irt.quadrature import place_nodes, standard_nodes
-from difkit.methods.mimic_model import BETA, OMEGA, Mimic
+from difkit.irt.solver.evaluation import choose_nodes
+from difkit.irt.solver.newton import Estimate
 
 PLAIN_PRIORS = ("alpha", "b", "beta", "mu", "log_sigma")
 # Allowed in the log-likelihood. It is nearly the same for every draw, so it hardly moves them.

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.charts.style import COLOURS, DASHES, GREY
 
 THETA = np.linspace(-4, 4, 81).round(1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.charts.style import BLUE, GREEN, GREY, RED, SHAPES, finish, heading, scale
 
 DECISIONS = ["not flagged", "flagged"]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
+from difkit.basics.words import counted, listed
 from difkit.checking.dimensions import SecondDimension, first_dimension, second_dimension
 from difkit.checking.moments import ItemMoments, Sample, correlations, ratio
-from difkit.words import counted, listed
 
 if TYPE_CHECKING:
     from difkit.responses import Responses
@@ -33,7 +33,7 @@ class DataCheck:
     (0.88, {'female': 243, 'male': 73})
     """
 
-    def __init__(self, data: "Responses") -> None:
+    def __init__(self, data: Responses) -> None:
         self._data = data
         self._everyone = Sample(data, np.arange(len(data.answers)))
         self._samples = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.checking.moments import ratio
 
 MIN_ITEMS = 6

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from difkit.arrays import MISSING, Floats, Ints
+from difkit.basics.arrays import MISSING, Floats, Ints
 
 if TYPE_CHECKING:
     from difkit.responses import Responses
@@ -38,7 +38,7 @@ class ItemMoments:
 class Sample:
     """Some of the people, handed out in blocks so that memory stays small."""
 
-    def __init__(self, data: "Responses", rows: Ints) -> None:
+    def __init__(self, data: Responses, rows: Ints) -> None:
         self.answers, self.rows = data.answers, rows
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         self.weights = weights / (1 if data.weights is None else data.weights.mean())

@@ -58,7 +58,7 @@ class Exercise:
             if np.asarray(expected).dtype.kind not in "biuf":
                 return _names(given) == _names(expected)
             given, expected = (np.squeeze(np.asarray(x, dtype=float)) for x in (given, expected))
-        except (TypeError, ValueError):  # not even the right kind of thing
+        except TypeError, ValueError:  # not even the right kind of thing
             return False
         return given.shape == expected.shape and np.allclose(given, expected, 0, self.tolerance)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import difkit as dk
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes.result import BayesianResult
 from difkit.exercises.exercise import Exercise
 

@@ -11,7 +11,7 @@ from difkit.charts.known_item import THETA, curve_rows
 from difkit.explore.controls import choice, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.em_steps import Step, em_steps
-from difkit.methods.fit import fit_irt
+from difkit.methods.fit_irt import fit_irt
 from difkit.simulation import Design, Items
 
 CYCLES, PEOPLE = 30, 1000

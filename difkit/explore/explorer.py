@@ -88,7 +88,7 @@ class Explorer(widgets.VBox):
         values = {name: control.value for name, control in self.controls.items()}
         return values if self.seed is None else values | {"seed": self.seed}
 
-    def set(self, seed: int | None = None, **values: Any) -> "Explorer":
+    def set(self, seed: int | None = None, **values: Any) -> Explorer:
         """Move several controls, and compute once."""
         if unknown := sorted(values.keys() - self.controls.keys()):
             raise ValueError(f"No control is named {unknown[0]!r}: use {', '.join(self.controls)}.")

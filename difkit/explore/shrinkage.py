@@ -11,7 +11,7 @@ from difkit.charts import finish
 from difkit.charts.mixed import against_truth, error_bars
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
-from difkit.methods.fit import fit_irt
+from difkit.methods.fit_irt import fit_irt
 from difkit.simulation.countries import beyond_item_and_group, many_countries
 
 KINDS = ("ordinary", "mistranslated")

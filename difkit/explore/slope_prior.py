@@ -7,14 +7,14 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from difkit.bayes.mimic import bayesian_mimic
+from difkit.bayes.bayesian_mimic import bayesian_mimic
 from difkit.charts import finish
 from difkit.charts.rates import rate_bars
 from difkit.charts.shrinking import DECISIONS, LIMITS, intervals_under_prior
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.explore.studies import Rows, growing_study, progress, rate_rows
-from difkit.methods.mimic_model import OMEGA
+from difkit.fitting.mimic.model import OMEGA
 from difkit.responses import Responses
 from difkit.simulation import Design, Items
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import altair as alt
 
+from difkit.basics.words import listed
 from difkit.charts.style import finish
 from difkit.charts.tree import PARTS, evidence_bars, tree_layers, tree_rows
 from difkit.explore.controls import choice, rounded, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.tree import rasch_tree
 from difkit.simulation.designs import many_covariates
-from difkit.words import listed
 
 PATTERNS = [
     ("people over 50", "age > 50"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from difkit.bayes.mimic import bayesian_mimic
+from difkit.bayes.bayesian_mimic import bayesian_mimic
 from difkit.charts import finish
 from difkit.charts.published_grid import bias_marks, published_cells
 from difkit.charts.rates import rate_bars

@@ -16,7 +16,7 @@ from difkit.reading import people, read
 from difkit.reading.files import Layout, load
 from difkit.reading.limits import LIMITS
 from difkit.reading.table import Table
-from difkit.typed_options import ANALYSIS, FILE, READ, Option, parse
+from difkit.reporting.typed_options import ANALYSIS, FILE, READ, Option, parse
 
 ON_BINDER = (
     "This session runs on Binder: uploads go to a public service. Do not upload personal or "
@@ -34,7 +34,7 @@ PICKED = {
 }
 
 
-def your_data() -> "YourData":
+def your_data() -> YourData:
     """Upload a file, pick its columns, read the analysis and download the report.
 
     >>> form = your_data()

@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 
 CERTAIN = 300.0  # a larger logit changes no probability, but would overflow
 

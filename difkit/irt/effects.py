@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 from difkit.irt.quadrature import normal_weights, standard_nodes
 

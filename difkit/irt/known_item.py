@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.irt.quadrature import MOST_NODES, normal_weights, standard_nodes
 
 

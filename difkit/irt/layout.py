@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
 from difkit.irt.curves import Curves, Graded, Guessing, Logistic, Trait
 
 SLOPE, INTERCEPT, GUESSING, TRAIT = range(4)  # the roles that a parameter can have

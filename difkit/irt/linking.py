@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 
 

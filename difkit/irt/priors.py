@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
 
 # A prior maps the table to its log density (up to a constant), the gradient, shaped like the
 # table, and minus the Hessian within each row, as (rows, parameters, parameters).
-Prior: TypeAlias = Callable[[Floats], tuple[float, Floats, Floats]]
+type Prior = Callable[[Floats], tuple[float, Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class NormalPrior:
     mean: Floats  # shaped like the table
     precision: Floats
 
-    def once_for_each(self, labels: Ints) -> "NormalPrior":
+    def once_for_each(self, labels: Ints) -> NormalPrior:
         """Entries with one label are one parameter, so they share out one prior between them."""
         return NormalPrior(self.mean, self.precision / np.bincount(labels.ravel() + 1)[labels + 1])
 

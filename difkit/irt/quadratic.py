@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 
 
 def sequential_z(difference: Floats, covariance: Floats, tested: Flags) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 
 REACH = 5.5  # SDs each side; the normal density leaves 4e-8 beyond

@@ -1,1 +1,1 @@
-"""One short file for each DIF method, and the few pieces that the latent-variable ones share."""
+"""One entry for each public method, named after it. Each shows the steps of the textbook."""

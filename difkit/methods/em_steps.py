@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Floats
-from difkit.irt.em import em_cycle
-from difkit.irt.likelihood import evaluate, posteriors
-from difkit.methods.model_choice import calibrate
+from difkit.basics.arrays import Floats
+from difkit.fitting.model_choice import calibrate
+from difkit.irt.solver.em import em_cycle
+from difkit.irt.solver.evaluation import evaluate, posteriors
 from difkit.responses import Responses
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from difkit.anchors import means_all_others, resolve_anchors
-from difkit.methods.calibration import Calibration, ModelChoice, Priors
-from difkit.methods.contrasts import contrasts_of
-from difkit.methods.fit import IRTFit, two_stage_fit
-from difkit.methods.latent_result import LatentResult, latent_result
-from difkit.methods.model_choice import calibrate_groups
-from difkit.methods.nested import NestedModels, NestedTests, Statistic
-from difkit.methods.requirements import refuse_survey
+from difkit.fitting.calibration import Calibration, ModelChoice, Priors
+from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.fit import IRTFit, two_stage_fit
+from difkit.fitting.latent_result import LatentResult, latent_result
+from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.nested import NestedModels, NestedTests, Statistic
+from difkit.fitting.requirements import refuse_survey
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import xlogy
 
-from difkit.arrays import Flags, Floats, Texts
+from difkit.basics.arrays import Flags, Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.matching import Tables, ratio
 from difkit.methods.observed.ordinal import Fit, Regression

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from difkit.anchors import means_all_others, resolve_anchors
-from difkit.arguments import check_choice
+from difkit.basics.arguments import check_choice
+from difkit.fitting.calibration import ModelChoice, Priors
+from difkit.fitting.contrasts import ContrastChoice, contrasts_of
+from difkit.fitting.fit import IRTFit
+from difkit.fitting.latent_result import LatentResult, latent_result
+from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.standard_errors import choose_estimator
+from difkit.fitting.wald_tests import wald_tests
 from difkit.irt.layout import GUESSING, MEAN
 from difkit.irt.linking import mean_sigma, stocking_lord
-from difkit.methods.calibration import ModelChoice, Priors
-from difkit.methods.contrasts import ContrastChoice, contrasts_of
-from difkit.methods.fit import IRTFit
-from difkit.methods.latent_result import LatentResult, latent_result
-from difkit.methods.model_choice import calibrate_groups
-from difkit.methods.parameter_tests import wald_tests
-from difkit.methods.standard_errors import choose_estimator
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 

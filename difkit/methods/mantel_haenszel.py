@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from difkit.arrays import Floats, Texts
+from difkit.basics.arrays import Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.matching import Tables, ratio
 from difkit.methods.observed.procedure import Columns, Method, run

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from difkit.anchors import resolve_anchors
-from difkit.arguments import check_choice
-from difkit.arrays import Flags, Floats
-from difkit.methods.calibration import ModelChoice, Priors
-from difkit.methods.mimic_causes import causes_of
-from difkit.methods.mimic_fit import MimicFit
-from difkit.methods.mimic_model import BETA, OMEGA, Mimic
-from difkit.methods.mimic_tests import equal_sd_test, mimic_tests
-from difkit.methods.model_choice import calibrate
-from difkit.methods.requirements import refuse_survey
-from difkit.methods.standard_errors import choose_estimator
+from difkit.basics.arguments import check_choice
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.calibration import ModelChoice, Priors
+from difkit.fitting.causes import causes_of
+from difkit.fitting.mimic.effect_tests import equal_sd_test, mimic_tests
+from difkit.fitting.mimic.fit import MimicFit
+from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
+from difkit.fitting.model_choice import calibrate
+from difkit.fitting.requirements import refuse_survey
+from difkit.fitting.standard_errors import choose_estimator
 from difkit.responses import Responses
 from difkit.results import DIFResult, Parameters, Tests, check_decision_rule
 
@@ -48,7 +48,7 @@ def mimic(
     alpha: float = 0.05,
     options: int = 4,
     priors: Priors = None,
-) -> "MimicResult":
+) -> MimicResult:
     """Test for DIF with a MIMIC model, fitted by maximum likelihood.
 
     Each focal group, and each covariate, may change the trait and also each studied item directly.
@@ -157,7 +157,7 @@ class MimicResult(DIFResult):
         free_sds = replace(self.fit, equal_sd=False) if self.fit.equal_sd else self.fit
         return equal_sd_test(free_sds, self.test)
 
-    def plot_paths(self) -> "alt.TopLevelMixin":
+    def plot_paths(self) -> alt.TopLevelMixin:
         """The path diagram of the final model."""
         from difkit import charts
 

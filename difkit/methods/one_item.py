@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints
-from difkit.irt.estimation import maximise
+from difkit.basics.arrays import Floats, Ints
+from difkit.fitting.fit import IRTFit
 from difkit.irt.layout import MEAN
-from difkit.irt.model import FIXED, Model
-from difkit.methods.fit import IRTFit
+from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.newton import maximise
 
 STEP = 0.1  # for the profile's derivatives, by differences
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.matching import Tables, ratio
 from difkit.methods.observed.procedure import Columns, Method, run

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import chdtrc
 
 from difkit.anchors import are_selected, resolve_anchors
-from difkit.methods.calibration import ModelChoice, Priors
-from difkit.methods.contrasts import ContrastChoice, Contrasts, contrasts_of
-from difkit.methods.fit import IRTFit, two_stage_fit
-from difkit.methods.latent_result import LatentResult, latent_result
-from difkit.methods.model_choice import calibrate_groups
-from difkit.methods.nested import NestedModels, item_test
-from difkit.methods.parameter_tests import wald_tests
-from difkit.methods.standard_errors import choose_estimator
+from difkit.fitting.calibration import ModelChoice, Priors
+from difkit.fitting.contrasts import ContrastChoice, Contrasts, contrasts_of
+from difkit.fitting.fit import IRTFit, two_stage_fit
+from difkit.fitting.latent_result import LatentResult, latent_result
+from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.nested import NestedModels, item_test
+from difkit.fitting.standard_errors import choose_estimator
+from difkit.fitting.wald_tests import wald_tests
 from difkit.responses import Responses
 from difkit.results import Tests, check_decision_rule
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Ints
+from difkit.basics.arrays import Ints
 
 # How R, SPSS, Stata, SAS, Excel and databases write an empty cell.
 EMPTY_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "#null!"})

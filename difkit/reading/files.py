@@ -14,10 +14,10 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from difkit.basics.words import counted, listed
 from difkit.reading.cells import fold, number, tidy
 from difkit.reading.limits import check_limit, check_shape
 from difkit.reading.table import Table
-from difkit.words import counted, listed
 
 HEAD = 60  # the lines in which the header is looked for
 SAMPLE = 20_000  # the characters from which the separator is told

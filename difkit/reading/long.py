@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Ints
+from difkit.basics.arrays import Ints
+from difkit.basics.words import counted
 from difkit.reading.cells import as_list, distinct, tidy
 from difkit.reading.limits import check_limit, check_shape
 from difkit.reading.people import categories
 from difkit.reading.table import Table
-from difkit.words import counted
 
 
 def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Table:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.reading.cells import as_list, fold, looks_like_missing_code, number, tidy
 from difkit.reading.table import Table
 
@@ -19,7 +19,7 @@ class MissingCodes:
     by_column: Mapping[str, frozenset[str]]
 
     @classmethod
-    def of(cls, missing: Any, table: Table) -> "MissingCodes":
+    def of(cls, missing: Any, table: Table) -> MissingCodes:
         given = dict(missing) if isinstance(missing, Mapping) else {"*": missing}
         codes = {name: frozenset(map(fold, as_list(value))) for name, value in given.items()}
         general = codes.pop("*", frozenset())

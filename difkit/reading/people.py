@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
+from difkit.basics.words import listed
 from difkit.reading.cells import (
     EMPTY_WORDS,
     as_list,
@@ -20,7 +21,6 @@ from difkit.reading.cells import (
 from difkit.reading.limits import LIMITS, check_limit
 from difkit.reading.missing import MissingCodes
 from difkit.reading.table import Table
-from difkit.words import listed
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import MISSING, Flags, Ints
+from difkit.basics.arrays import MISSING, Flags, Ints
+from difkit.basics.words import counted, listed
 from difkit.reading import people, screening
 from difkit.reading.cells import fold, tidy
 from difkit.reading.files import Layout, load
@@ -17,7 +18,6 @@ from difkit.reading.people import MissingCodes
 from difkit.reading.scoring import BLANK, Item, read_key, read_scale, reverse_items, score_item
 from difkit.reading.table import Table
 from difkit.responses import EVERYONE, Responses, reference_first
-from difkit.words import counted, listed
 
 Names = str | Iterable[Any] | None
 

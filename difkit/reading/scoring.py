@@ -10,12 +10,12 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import MISSING, Ints
+from difkit.basics.arrays import MISSING, Ints
+from difkit.basics.words import listed
 from difkit.reading.cells import EMPTY_WORDS, as_list, distinct, fold, number, tidy
 from difkit.reading.files import Layout, load
 from difkit.reading.limits import MAX_CATEGORIES
 from difkit.reading.table import Table
-from difkit.words import listed
 
 BLANK = -2  # an empty cell, until `blank=` has made it wrong or MISSING
 WORDS = dict.fromkeys(["true", "t", "yes", "y", "correct", "right"], 1) | dict.fromkeys(

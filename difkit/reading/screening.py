@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from difkit.basics.words import listed
 from difkit.reading.cells import looks_like_missing_code, number
 from difkit.reading.scoring import NOT_AN_ITEM, Item, usual_range
-from difkit.words import listed
 
 _ABOUT_PEOPLE = re.compile(
     r"(\w+[ _.])?(id|age)([ _.]?(group|years|yrs))?|id[ _.]\w+|unnamed: \d+"

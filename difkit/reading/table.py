@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Flags
+from difkit.basics.arrays import Flags
+from difkit.basics.words import listed
 from difkit.reading.cells import as_list, distinct, fold, tidy
-from difkit.words import listed
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, **more: Any) -> "Table":
+    def of(cls, frame: pd.DataFrame, **more: Any) -> Table:
         return cls(frame, [tidy(name) for name in frame.columns.tolist()], **more)
 
     @cached_property

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from difkit.anchors import Anchors, check_anchors
+from difkit.anchors import Anchors
 from difkit.anchors.selection import choose_anchors
-from difkit.methods.calibration import ModelChoice
-from difkit.methods.latent_result import LatentResult
+from difkit.fitting.calibration import ModelChoice
+from difkit.fitting.latent_result import LatentResult
+from difkit.methods.check_anchors import check_anchors
 from difkit.methods.wald import wald
 from difkit.responses import Responses
 
@@ -45,7 +46,7 @@ class Analysis:
         adjust: str = "bh",
         alpha: float = 0.05,
         options: int = 4,
-    ) -> "Analysis":
+    ) -> Analysis:
         result = wald(data, anchors, model, adjust=adjust, alpha=alpha, options=options)
         from_data = model is None and bool((data.n_categories == 2).any())
         if anchors is None:  # the same choice again, from the fits that the test has made

@@ -11,13 +11,13 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from difkit.methods.calibration import ModelChoice
+from difkit.basics.saving import AnyPath, destination, save
+from difkit.basics.words import listed
+from difkit.fitting.calibration import ModelChoice
 from difkit.reporting import figures, prose
 from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
 from difkit.responses import Responses
 from difkit.results.adjustment import ADJUSTMENTS
-from difkit.saving import AnyPath, destination, save
-from difkit.words import listed
 
 
 def report(

@@ -5,12 +5,12 @@ from importlib.metadata import version
 import numpy as np
 from scipy.special import expit
 
-from difkit.methods.calibration import GUESSING_SD
-from difkit.methods.pooled_guessing import POOLED
+from difkit.basics.words import counted, listed
+from difkit.fitting.calibration import GUESSING_SD
+from difkit.fitting.pooled_guessing import POOLED
 from difkit.reporting.analysis import Analysis
 from difkit.results.adjustment import ADJUSTMENTS
 from difkit.results.result import ANCHORS_COUNT
-from difkit.words import counted, listed
 
 MODELS = {
     "rasch": "the Rasch model",

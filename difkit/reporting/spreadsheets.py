@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from difkit.basics.saving import AnyPath, destination, save
 from difkit.results import DIFResult
-from difkit.saving import AnyPath, destination, save
 
 # Where lists are written with semicolons, a spreadsheet starts a new cell at each of those too.
 FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")

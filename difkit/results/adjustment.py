@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from difkit.arguments import check_choice
-from difkit.arrays import Floats
+from difkit.basics.arguments import check_choice
+from difkit.basics.arrays import Floats
 
 ADJUSTMENTS = {
     "none": "no adjustment",

@@ -57,7 +57,7 @@ class Comparison:
         each = ", ".join(f"{group} ({name})" for name, group in references.items())
         return [*lines, f"The reference groups differ: {each}."]
 
-    def plot(self) -> "alt.TopLevelMixin":
+    def plot(self) -> alt.TopLevelMixin:
         """Chart `.decisions` as a grid of items by methods."""
         from difkit import charts
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from difkit.arrays import Floats, Texts
+from difkit.basics.arrays import Floats, Texts
 from difkit.results.adjustment import ADJUSTMENTS, adjust_p, check_decision_rule
 from difkit.results.display import html_block
 
@@ -41,7 +41,7 @@ class Tests:
     effect: Floats
     note: Texts
 
-    def __getitem__(self, index: Any) -> "Tests":
+    def __getitem__(self, index: Any) -> Tests:
         parts = self.statistic, self.df, self.p, self.effect, self.note
         return Tests(*(part[index] for part in parts))
 
@@ -139,7 +139,7 @@ class DIFResult:
         passed = int(np.count_nonzero(tests.note == "anchor")) if self.anchors_selected else 0
         return adjust_p(tests.p, adjust or self.adjust, passed)
 
-    def plot(self) -> "alt.TopLevelMixin":
+    def plot(self) -> alt.TopLevelMixin:
         """Chart each item's effect, marked by the decision in `.table`."""
         from difkit import charts
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.simulation.design import Design
 from difkit.simulation.items import Items
 

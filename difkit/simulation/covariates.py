@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.responses import Responses
 from difkit.simulation.design import Design, PersonalShifts, Seed, _names, _positions, _stream
 from difkit.simulation.items import Items
 
-Covariate: TypeAlias = Sequence[Any] | pd.CategoricalDtype | Callable[[Any, int], Any]
+type Covariate = Sequence[Any] | pd.CategoricalDtype | Callable[[Any, int], Any]
 
 
 class Effect(NamedTuple):

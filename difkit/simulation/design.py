@@ -3,20 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
 from difkit.responses import Responses
 from difkit.simulation.items import Items
 
 if TYPE_CHECKING:
-    from difkit.methods.fit import IRTFit
+    from difkit.fitting.fit import IRTFit
 
-Seed: TypeAlias = int | Sequence[int]
-Shift: TypeAlias = float | Sequence[float]
+type Seed = int | Sequence[int]
+type Shift = float | Sequence[float]
 
 
 class PersonalShifts(NamedTuple):
@@ -78,7 +78,7 @@ class Design:
         _positions(self.anchors, names, "anchor")
 
     @classmethod
-    def from_fit(cls, fit: "IRTFit") -> "Design":
+    def from_fit(cls, fit: IRTFit) -> Design:
         """A design like your own data: the fit's groups, traits, anchors and item parameters.
 
         Whatever differs between groups in the fit is true DIF in the design. So start from a fit

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Ints
+from difkit.basics.arrays import Ints
 from difkit.responses import Responses
 from difkit.simulation.design import Design, Seed, item_names, split
 from difkit.simulation.items import Items

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Items:
     difficulty: Floats
     guessing: Floats | float = 0.0
 
-    def for_groups(self, n_groups: int) -> "Items":
+    def for_groups(self, n_groups: int) -> Items:
         """A full copy: slope and guessing as (groups, items), difficulty (groups, items, steps)."""
         slope, difficulty = np.asarray(self.slope, float), np.asarray(self.difficulty, float)
         try:
@@ -38,7 +38,7 @@ class Items:
                 np.broadcast_to(difficulty, (*shape, difficulty.shape[-1])).copy(),
                 np.broadcast_to(self.guessing, shape).astype(float),
             )
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise ValueError(
                 f"The item parameters do not fit one test in {n_groups} groups: slope is "
                 f"{slope.shape}, difficulty {np.shape(self.difficulty)} and guessing "

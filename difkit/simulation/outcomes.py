@@ -1,16 +1,15 @@
 """Score one method's result against the truth. Every outcome is a sum over a count."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.results import DIFResult, Parameters
 from difkit.simulation.design import Design
 from difkit.simulation.items import Items
 
-Outcomes: TypeAlias = Mapping[str, tuple[float, int]]
+type Outcomes = Mapping[str, tuple[float, int]]
 
 DIF_TYPES = ("N", "U", "NU", "M")  # none, uniform, non-uniform, mixed
 # Harpole caps estimates at 4, since one wild estimate would swamp the mean. Where the true value

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from difkit.simulation.design import Design
 from difkit.simulation.outcomes import Outcomes, score_result
 from difkit.simulation.own_methods import Counts, as_result
 
-Method: TypeAlias = Callable[..., Any]  # returns a DIFResult, p-values or flags by item, or Counts
+type Method = Callable[..., Any]  # returns a DIFResult, p-values or flags by item, or Counts
 
 
 @dataclass(frozen=True)

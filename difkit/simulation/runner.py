@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
-from difkit.arguments import check_whole, is_whole
+from difkit.basics.arguments import check_whole, is_whole
 from difkit.results import check_decision_rule
 from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
@@ -67,7 +67,7 @@ def simulate(
     rule = {"anchors": anchors, "alpha": float(alpha), "adjust": adjust}
     path, done = None if folder is None else Path(folder).expanduser(), []
     if path:
-        described = list(map(describe_design, designs, conditions, seeds))
+        described = list(map(describe_design, designs, conditions, seeds, strict=False))
         names = {name: describe_method(method) for name, method in methods.items()}
         saved.claim(path, {"methods": names, **rule, "designs": described})
         done = [pack(one) for one in saved.read_replications(path) if one.number < replications]

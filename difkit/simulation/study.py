@@ -49,14 +49,14 @@ class Study:
         self.replications, self.conditions = list(replications), conditions
 
     @classmethod
-    def load(cls, folder: str | PathLike[str]) -> "Study":
+    def load(cls, folder: str | PathLike[str]) -> Study:
         """Whatever `simulate` has saved in a folder so far. It needs no design and no method."""
         path = Path(folder).expanduser()
         conditions = [design["condition"] for design in read_plan(path)["designs"]]
         done = map(pack, read_replications(path))
         return cls(sorted(done, key=lambda one: (one.design, one.number)), conditions)
 
-    def where(self, **condition: object) -> "Study":
+    def where(self, **condition: object) -> Study:
         """The part of a grid whose designs have these labels."""
         kept = [
             d for d, labels in enumerate(self.conditions) if condition.items() <= labels.items()
@@ -123,7 +123,7 @@ class Study:
         """What stands behind `.summary`: a `sum` out of a `count` for each replication."""
         return self._by_design(Study._outcomes)
 
-    def _by_design(self, table_of: Callable[["Study"], pd.DataFrame]) -> pd.DataFrame:
+    def _by_design(self, table_of: Callable[[Study], pd.DataFrame]) -> pd.DataFrame:
         parts: list[list[Replication]] = [[] for _ in self.conditions]
         for one in self.replications:
             parts[one.design].append(one)

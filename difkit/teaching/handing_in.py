@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from difkit.saving import save
+from difkit.basics.saving import save
 from difkit.teaching.handing_out import file_name
 
 FORMAT = "difkit answers 1"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from difkit.saving import AnyPath, save
+from difkit.basics.saving import AnyPath, save
 from difkit.teaching.paper import Paper
 
 MOST_STUDENTS = 2000

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from difkit.saving import AnyPath
+from difkit.basics.saving import AnyPath
 from difkit.teaching.handing_in import FORMAT
 from difkit.teaching.handing_out import class_list
 from difkit.teaching.paper import Paper
@@ -51,7 +51,7 @@ def mark(students: Iterable[str], secret: str, folder: AnyPath) -> pd.DataFrame:
 def _read(path: Path) -> dict[str, Any] | None:
     try:
         content = json.loads(path.read_bytes()) if path.stat().st_size < LARGEST_FILE else None
-    except (ValueError, OSError, RecursionError):
+    except ValueError, OSError, RecursionError:
         return None
     match content:
         case {"format": kind, "student": str(), "fingerprint": str(), "answers": dict()}:

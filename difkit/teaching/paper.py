@@ -10,7 +10,7 @@ import numpy as np
 
 import difkit as dk
 from difkit.exercises.exercise import Exercise
-from difkit.methods.latent_result import LatentResult
+from difkit.fitting.latent_result import LatentResult
 from difkit.simulation.design import item_names
 
 NAMES = item_names(20)
@@ -26,7 +26,7 @@ class Paper:
     bad_anchor: str  # the one of them that has DIF
 
     @classmethod
-    def of(cls, student: str, secret: str) -> "Paper":
+    def of(cls, student: str, secret: str) -> Paper:
         """The same student and secret always give the same paper.
 
         >>> len(Paper.of("s1", "a long secret sentence").data.items)
@@ -40,7 +40,7 @@ class Paper:
         return next(paper for paper in papers if paper._is_clear())
 
     @classmethod
-    def _drawn(cls, rng: np.random.Generator) -> "Paper":
+    def _drawn(cls, rng: np.random.Generator) -> Paper:
         names = rng.permutation(NAMES).tolist()
         item, harder, easier, flatter, bad_anchor, *clean = names
         design = dk.Design(

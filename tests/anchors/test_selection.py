@@ -11,7 +11,7 @@ import difkit as dk
 from difkit.anchors import STRATEGIES
 from difkit.anchors.differences import group_differences
 from difkit.anchors.sparse import sparse_link
-from difkit.methods.model_choice import calibrate
+from difkit.fitting.model_choice import calibrate
 
 PSYCHOTOOLS = pd.read_csv(Path(__file__).parents[1] / "peers/irt/psychotools.csv", index_col=0)
 WITH_DIF = {"item01", "item02", "item03"}

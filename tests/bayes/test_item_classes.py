@@ -11,7 +11,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 import difkit as dk
-from difkit.irt.likelihood import evaluate
+from difkit.irt.solver.evaluation import evaluate
 
 pytestmark = pytest.mark.stan
 

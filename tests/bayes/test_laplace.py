@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import difkit as dk
 from difkit.bayes.decisions import summarise_draws
 from difkit.charts.style import picture
-from difkit.irt.likelihood import evaluate
+from difkit.irt.solver.evaluation import evaluate
 from difkit.resources import resource
 
 DESIGN = dk.designs.harpole(focal_sd=1.5, dif_size=0.7)
@@ -26,7 +26,7 @@ def test_the_log_posteriors_derivatives_are_exact(priors, monkeypatch):
     mode = laplace(dk.designs.harpole((80, 60, 60)).sample(seed=1), priors=priors).fit.mode
     model, rng = mode.model, np.random.default_rng(1)
     # The usual nodes stop at 5.5 SDs, and differences would see that cut move with the SD.
-    monkeypatch.setattr("difkit.irt.likelihood.standard_nodes", partial(np.linspace, -9, 9))
+    monkeypatch.setattr("difkit.irt.solver.evaluation.standard_nodes", partial(np.linspace, -9, 9))
 
     def at(free):
         table = model.table(free)

@@ -13,7 +13,7 @@ from difkit.bayes import cmdstan, stan_input
 from difkit.bayes import compile as compiling
 from difkit.bayes.checks import log_likelihoods
 from difkit.bayes.sampling import diagnose
-from difkit.irt.likelihood import evaluate
+from difkit.irt.solver.evaluation import evaluate
 
 pytestmark = pytest.mark.stan
 

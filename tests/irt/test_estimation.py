@@ -4,16 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import difkit as dk
-from difkit.irt import model as model_module
-from difkit.irt.arrow import Arrow, Inverse
 from difkit.irt.effects import areas
-from difkit.irt.em import em_cycle
-from difkit.irt.groups import group_model
 from difkit.irt.layout import layout_of
-from difkit.irt.likelihood import evaluate
 from difkit.irt.linking import rescale
 from difkit.irt.quadratic import sequential_z
-from difkit.irt.sample import Sample
+from difkit.irt.solver import model as model_module
+from difkit.irt.solver.arrow import Arrow, Inverse
+from difkit.irt.solver.em import em_cycle
+from difkit.irt.solver.evaluation import evaluate
+from difkit.irt.solver.limits import group_model
+from difkit.irt.solver.sample import Sample
 
 DESIGN = dk.designs.harpole((400, 300, 300), focal_sd=1.5)
 
@@ -22,7 +22,7 @@ DESIGN = dk.designs.harpole((400, 300, 300), focal_sd=1.5)
 def test_an_arrow_solves_like_its_dense_matrix(n_shared, own, seed):
     rng, edges = np.random.default_rng(seed), np.cumsum([n_shared, *own])
     dense = np.eye(edges[-1])
-    spans = list(map(slice, edges, edges[1:]))
+    spans = list(map(slice, edges, edges[1:], strict=False))
     for span in spans:
         root = np.zeros((edges[-1], 6))
         root[:n_shared], root[span] = (

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 from scipy.special import expit
 
-from difkit.irt import likelihood
-from difkit.irt import sample as sample_module
 from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE, layout_of
-from difkit.irt.likelihood import choose_nodes, eap_scores, evaluate, pattern_scores
-from difkit.irt.sample import Sample
+from difkit.irt.solver import evaluation
+from difkit.irt.solver import sample as sample_module
+from difkit.irt.solver.evaluation import choose_nodes, eap_scores, evaluate, pattern_scores
+from difkit.irt.solver.sample import Sample
 
 TESTS = {
     "2pl": (("2pl",) * 4, (2,) * 4),
@@ -84,7 +84,7 @@ def test_likelihood_and_scores_equal_plain_integrals(covariate):
 )
 def test_derivatives_equal_central_differences(monkeypatch, kind, gaps, covariate):
     # A very wide grid, so that nothing but the formulas can differ.
-    monkeypatch.setattr(likelihood, "standard_nodes", lambda n: np.linspace(-8, 8, n))
+    monkeypatch.setattr(evaluation, "standard_nodes", lambda n: np.linspace(-8, 8, n))
     sample, table, _ = random_problem(kind, gaps=gaps, covariate=covariate)
     here, size = evaluate(sample, table, 91), table.shape[1]
     information = np.zeros((table.size, table.size))

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import difkit as dk
-from difkit.irt import estimation
+from difkit.irt.solver import newton
 
 METHODS = [dk.wald, dk.wald2, dk.lord, dk.likelihood_ratio, dk.lagrange]
 each_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.__name__)
@@ -152,7 +152,7 @@ def test_a_slope_that_runs_away_is_not_reported():
 
 @each_method
 def test_a_fit_that_does_not_converge_tests_nothing(monkeypatch, method):
-    monkeypatch.setattr(estimation, "MOST_STEPS", 1)
+    monkeypatch.setattr(newton, "MOST_STEPS", 1)
     result = run(method, frame())
     assert result.table["flagged"].isna().all() and np.isnan(result.fit.loglik)
     assert "did not converge" in result.table.loc["item01", "note"]

@@ -14,7 +14,7 @@ from scipy.optimize import approx_fprime
 
 import difkit as dk
 from difkit.irt.layout import layout_of
-from difkit.irt.mixture import Mixture
+from difkit.irt.solver.mixture import Mixture
 from difkit.simulation.hidden_classes import HiddenClasses, hidden_classes
 
 PEERS = Path(__file__).parents[1] / "peers" / "classes"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes.decisions import Summary, summarise_draws, summarise_normal
 from difkit.bayes.mixed.laplace import SD_GRID, Approximation, approximate
 from difkit.bayes.mixed.model import MixedModel

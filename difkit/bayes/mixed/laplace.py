@@ -11,11 +11,11 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import softmax
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 from difkit.bayes.mixed.model import MixedModel
-from difkit.irt.estimation import QUADRATURE_ERROR
 from difkit.irt.layout import LOG_SD
-from difkit.irt.likelihood import choose_nodes, evaluate
+from difkit.irt.solver.evaluation import choose_nodes, evaluate
+from difkit.irt.solver.newton import QUADRATURE_ERROR
 
 SD_GRID = np.geomspace(1e-4, 20, 800)
 MOST_ROUNDS = 100
@@ -29,7 +29,7 @@ class Approximation:
     covariance: Floats
     spreads: Floats  # the SDs at which those two were found
     spread_weights: Floats  # (SDs, SD_GRID): each one's posterior, with the others held
-    likelihood: "Likelihood"
+    likelihood: Likelihood
     converged: bool
 
 

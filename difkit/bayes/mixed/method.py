@@ -5,18 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 
 from difkit.anchors import resolve_anchors
-from difkit.arguments import check_choice
+from difkit.basics.arguments import check_choice
+from difkit.basics.words import counted
 from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.mixed.fit import fit_model
 from difkit.bayes.mixed.model import MixedModel
 from difkit.bayes.mixed.result import MixedResult, mixed_result
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings
-from difkit.methods.model_choice import calibrate_groups
-from difkit.methods.requirements import refuse_survey, require_binary, require_responses
+from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.requirements import refuse_survey, require_binary, require_responses
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
-from difkit.words import counted
 
 KINDS, ENGINES = ("fixed", "random"), ("nuts", "laplace")
 MOST_CELLS = 2000  # items x groups; their covariance is kept whole

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from difkit.arrays import Flags, Floats
-from difkit.methods.calibration import Calibration
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.calibration import Calibration
 
 WIDE = 5.0  # the prior SD of a fixed effect, in logits
 LOG_SD_PRIOR = 1.0  # and that of the log of a latent SD

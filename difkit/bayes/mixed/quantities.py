@@ -5,15 +5,14 @@ uncertain, and what all groups share is no DIF: it belongs to the item's interce
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from difkit.arrays import Flags, Ints
+from difkit.basics.arrays import Flags, Ints
 from difkit.bayes.mixed.model import MixedModel
 
-Sums: TypeAlias = sparse.csr_array  # (quantities, effects)
+type Sums = sparse.csr_array  # (quantities, effects)
 DIF = ("explained DIF", "own DIF")
 
 

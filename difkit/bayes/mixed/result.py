@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Texts
+from difkit.basics.arrays import Texts
 from difkit.bayes.decisions import Summary, smallest_p
 from difkit.bayes.mixed import quantities
 from difkit.bayes.mixed.fit import MixedFit
 from difkit.bayes.mixed.model import ALL, MixedModel
 from difkit.bayes.sampling import Diagnostics
-from difkit.methods.effects import largest
-from difkit.methods.equal_slopes import slope_warning
-from difkit.methods.mimic_tests import item_notes
+from difkit.fitting.effects import largest
+from difkit.fitting.equal_slopes import slope_warning
+from difkit.fitting.mimic.effect_tests import item_notes
 from difkit.results import DIFResult, Tests
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class MixedResult(DIFResult):
         return self.fit.draws.diagnostics
 
     @cached_property
-    def posterior(self) -> "xr.DataTree":
+    def posterior(self) -> xr.DataTree:
         """The draws of the DIF, the group means and the SDs, for ArviZ."""
         model, draws = self.fit.model, self.fit.draws
         if draws is None:
@@ -99,7 +99,7 @@ class MixedResult(DIFResult):
         coords = {"item": self.items, "group": self.comparisons, "source": sources}
         return replace(draws, values=values).datatree(dims, coords)
 
-    def plot_spread(self) -> "alt.TopLevelMixin":
+    def plot_spread(self) -> alt.TopLevelMixin:
         """Chart each SD of the DIF with its interval."""
         from difkit.charts.mixed import spread_intervals
 
@@ -108,7 +108,7 @@ class MixedResult(DIFResult):
         self._require_trust()
         return spread_intervals(self._dif_spread, 1 - self.alpha)
 
-    def plot_map(self) -> "alt.TopLevelMixin":
+    def plot_map(self) -> alt.TopLevelMixin:
         """Chart the DIF of every item in every group, as a map."""
         from difkit.charts.mixed import dif_map
 

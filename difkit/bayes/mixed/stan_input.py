@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from difkit.arrays import MISSING
+from difkit.basics.arrays import MISSING
 from difkit.bayes.mixed.laplace import SD_GRID, Approximation
 from difkit.bayes.mixed.model import MixedModel
 from difkit.irt.quadrature import standard_nodes

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Floats
-from difkit.irt.estimation import QUADRATURE_ERROR
-from difkit.irt.likelihood import Information, choose_nodes, evaluate
-from difkit.irt.model import Model
+from difkit.basics.arrays import Floats
+from difkit.fitting.mimic.fit import MimicFit
+from difkit.irt.solver.evaluation import Information, choose_nodes, evaluate
+from difkit.irt.solver.model import Model
+from difkit.irt.solver.newton import QUADRATURE_ERROR
 from difkit.methods.lasso.penalty import GroupPenalty
-from difkit.methods.mimic_fit import MimicFit
 
 TOLERANCE = 0.01  # a step that promises to gain less than this is taken without a check
 MOST_STEPS = 20

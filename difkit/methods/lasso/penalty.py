@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats, Ints
+from difkit.basics.arrays import Flags, Floats, Ints
 
 MOST_ROUNDS, TOLERANCE = 2000, 1e-5  # the tolerance is on one round's move, in standard errors
 

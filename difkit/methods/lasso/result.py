@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from difkit.arguments import check_choice, check_whole
-from difkit.arrays import Flags, Texts
-from difkit.methods.calibration import ModelChoice, Priors
-from difkit.methods.covariates import chosen_covariates
+from difkit.basics.arguments import check_choice, check_whole
+from difkit.basics.arrays import Flags, Texts
+from difkit.basics.words import counted
+from difkit.fitting.calibration import ModelChoice, Priors
+from difkit.fitting.causes import causes_of
+from difkit.fitting.covariates import chosen_covariates
+from difkit.fitting.mimic.effect_tests import item_notes, mimic_tests
+from difkit.fitting.mimic.fit import MimicFit
+from difkit.fitting.mimic.model import Mimic
+from difkit.fitting.model_choice import calibrate
+from difkit.fitting.requirements import refuse_survey
 from difkit.methods.lasso.path import Climber, Stop, follow_path
 from difkit.methods.mimic import EFFECT_NAME, FORMS, odds_ratios
-from difkit.methods.mimic_causes import causes_of
-from difkit.methods.mimic_fit import MimicFit
-from difkit.methods.mimic_model import Mimic
-from difkit.methods.mimic_tests import item_notes, mimic_tests
-from difkit.methods.model_choice import calibrate
-from difkit.methods.requirements import refuse_survey
 from difkit.responses import EVERYONE, Responses
 from difkit.results import DIFResult, Parameters, Tests, check_decision_rule
-from difkit.words import counted
 
 if TYPE_CHECKING:
     import altair as alt
@@ -49,7 +49,7 @@ def lasso(
     alpha: float = 0.05,
     options: int = 4,
     priors: Priors = None,
-) -> "LassoResult":
+) -> LassoResult:
     """Let all covariates act on all items, under a penalty that sets most items' effects to zero.
 
     The items that keep their effects are `.selected`. They are refitted without the penalty, and
@@ -218,7 +218,7 @@ class LassoResult(DIFResult):
     def parameters(self) -> Parameters:
         return self.refit.parameters
 
-    def plot_path(self) -> "alt.TopLevelMixin":
+    def plot_path(self) -> alt.TopLevelMixin:
         """Each item's DIF as the penalty falls, above the criterion that chooses the penalty."""
         from difkit.charts.lasso import path_chart
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints, Texts
+from difkit.basics.arrays import Floats, Ints, Texts
+from difkit.fitting.effects import FINE, largest
 from difkit.irt.effects import score_gaps
-from difkit.irt.mixture import MixtureEstimate
 from difkit.irt.quadratic import sequential_z
-from difkit.methods.effects import FINE, largest
+from difkit.irt.solver.mixture import MixtureEstimate
 from difkit.methods.mixture.search import Search
 from difkit.results import Tests
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from difkit.methods.calibration import MODEL_NAMES, ModelChoice, item_models
-from difkit.methods.requirements import refuse_survey, require_binary, require_responses
+from difkit.fitting.calibration import MODEL_NAMES, ModelChoice, item_models
+from difkit.fitting.requirements import refuse_survey, require_binary, require_responses
 from difkit.responses import Responses
 
 FEWEST_ITEMS = 5

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from difkit.anchors import are_selected, resolve_anchors
-from difkit.arguments import check_choice, check_whole
-from difkit.arrays import Ints
+from difkit.basics.arguments import check_choice, check_whole
+from difkit.basics.arrays import Ints
+from difkit.fitting.calibration import ModelChoice
+from difkit.fitting.causes import Causes, causes_of
+from difkit.fitting.model_choice import calibrate
 from difkit.irt.layout import MEAN
-from difkit.irt.mixture import MixtureEstimate
-from difkit.methods.calibration import ModelChoice
-from difkit.methods.mimic_causes import Causes, causes_of
+from difkit.irt.solver.mixture import MixtureEstimate
 from difkit.methods.mixture.item_tests import class_tests, no_tests
 from difkit.methods.mixture.limits import require_binary_test
 from difkit.methods.mixture.result import EFFECT_MEANING, EFFECT_NAME, MixtureResult
 from difkit.methods.mixture.search import Search, Solution, class_names
-from difkit.methods.model_choice import calibrate
 from difkit.responses import EVERYONE, Responses
 from difkit.results import check_decision_rule
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from difkit.fitting import effects
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.mixture import MixtureEstimate
-from difkit.methods import effects
+from difkit.irt.solver.mixture import MixtureEstimate
 from difkit.methods.mixture.search import Search, class_names
 from difkit.results import DIFResult, Parameters
 
@@ -108,7 +108,7 @@ class MixtureResult(DIFResult):
         index = pd.MultiIndex.from_product([self.comparisons, terms], names=["class", "term"])
         return pd.DataFrame(columns, index)
 
-    def plot_profiles(self) -> "alt.TopLevelMixin":
+    def plot_profiles(self) -> alt.TopLevelMixin:
         """Chart each item's difficulty in each class."""
         from difkit.charts.columns import column_dots
 

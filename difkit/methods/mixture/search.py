@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from difkit.anchors.selection import choose_anchors
-from difkit.arrays import Flags, Floats, Ints
-from difkit.irt.estimation import Estimate
-from difkit.irt.groups import group_labels
-from difkit.irt.mixture import Mixture, MixtureEstimate, climb
-from difkit.irt.model import FIXED
-from difkit.methods.calibration import Calibration
+from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.fitting.calibration import Calibration
+from difkit.irt.solver.limits import group_labels
+from difkit.irt.solver.mixture import Mixture, MixtureEstimate, climb
+from difkit.irt.solver.model import FIXED
+from difkit.irt.solver.newton import Estimate
 
 SCATTER = 0.7  # the SD of the noise that a start adds to each class's intercepts
 SAME_PEAK = 0.01  # in the log-likelihood

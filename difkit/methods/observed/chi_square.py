@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 
 
 def quadratic_form(difference: Floats, covariance: Floats) -> tuple[Floats, Floats]:

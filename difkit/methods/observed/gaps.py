@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from difkit.arrays import MISSING, Flags, Floats, Ints
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.responses import Responses
 
 BLOCK_CELLS = 2**18  # arrays are worked on in blocks of about this many numbers

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from difkit.arrays import MISSING, Flags, Floats, Ints
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
 from difkit.responses import Responses
 
@@ -28,7 +28,7 @@ class Tables:
     values: Floats  # (tests, categories): the points that each category earns
     error: Floats  # (tests, forms, groups): the score's error variance; 0 unless it is a rest score
 
-    def of_pairs(self, pairs: Ints) -> "Tables":
+    def of_pairs(self, pairs: Ints) -> Tables:
         """Two-group tables, one for each test and each row of `pairs`."""
 
         def split(array: Floats) -> Floats:

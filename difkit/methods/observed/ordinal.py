@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats, Ints
+from difkit.basics.arrays import Flags, Floats, Ints
 
 MAX_STEPS = 100
 TOLERANCE = 1e-7  # on twice the gain in log-likelihood that the next step promises

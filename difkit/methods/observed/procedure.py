@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from difkit import purification
-from difkit.anchors import are_selected
-from difkit.arrays import Flags, Ints, Texts
+from difkit.anchors import are_selected, purification
+from difkit.basics.arrays import Flags, Ints, Texts
+from difkit.basics.words import listed
+from difkit.fitting.requirements import refuse_survey, require_responses
 from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.matching import Matching, Tables
-from difkit.methods.requirements import refuse_survey, require_responses
 from difkit.responses import Responses
 from difkit.results import DIFResult, Tests, adjust_p, check_decision_rule
-from difkit.words import listed
 
 Columns = dict[str, Any]  # name -> an array with an entry per test
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 from scipy.special import chdtrc, chdtri, gammaln, logit
 
-from difkit.arrays import Floats
+from difkit.basics.arrays import Floats
 
 CELLS = 120  # of the grid, below the barrier
 FAR_TAIL = np.log(1e-9)  # beyond it, rounding would swamp the grid's answer

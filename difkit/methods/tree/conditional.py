@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from difkit.arrays import MISSING, Flags, Floats, Ints
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 
 IMPOSSIBLE = 1e4  # the difficulty of an item outside a booklet: it is never answered rightly
 MOST_STEPS, TOLERANCE = 200, 1e-10  # the tolerance is on twice the log-likelihood still to gain
@@ -130,7 +130,7 @@ class RaschFit:
     loglik: float
 
     @classmethod
-    def of(cls, answers: Ints, start: Floats | None = None) -> "RaschFit":
+    def of(cls, answers: Ints, start: Floats | None = None) -> RaschFit:
         people = People(answers)
         (estimates,), (loglik,) = people.fit(np.ones((1, people.n), dtype=bool), start)
         return cls(people, estimates, float(loglik))

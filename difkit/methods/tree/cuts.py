@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from difkit.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.methods.tree.conditional import RaschFit
 from difkit.methods.tree.instability import Covariate, cut_statistics
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
 from difkit.methods.tree.bridge import log_p_any_cut, log_p_chi_square
 from difkit.methods.tree.conditional import RaschFit
 from difkit.methods.tree.cuts import Condition, Cut, best_cut
@@ -28,11 +28,11 @@ class Node:
     people: Ints  # rows of the data
     path: tuple[Condition, ...]  # from the root to here
     fit: RaschFit
-    parent: "Node | None" = None
+    parent: Node | None = None
     number: int = 0  # from 1 at the root, each left branch before its right one
     tests: dict[str, Instability] = field(default_factory=dict)
     cut: Cut | None = None
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
     stopped: str = ""  # why a leaf is a leaf
 
     @property

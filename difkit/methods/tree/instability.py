@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from difkit.arrays import Floats, Ints
+from difkit.basics.arrays import Floats, Ints
 from difkit.methods.tree.bridge import log_p_any_cut, log_p_chi_square, log_p_these_cuts
 
 TRIM = 0.1  # the share of people at each end of a number's range among whom no cut is tested
@@ -39,7 +39,7 @@ class Covariate:
             )
         return cls(name, "continuous" if is_number else "nominal", levels, codes)
 
-    def among(self, people: Ints) -> "Covariate":
+    def among(self, people: Ints) -> Covariate:
         """For these people, with only the levels that they have."""
         present, codes = np.unique(self.codes[people], return_inverse=True)
         return Covariate(self.name, self.kind, self.levels[present], codes)

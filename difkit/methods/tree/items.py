@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from difkit.arrays import Flags, Texts
-from difkit.methods.effects import largest
+from difkit.basics.arrays import Flags, Texts
+from difkit.fitting.effects import largest
 from difkit.methods.tree.growing import STABLE, UNCONFIRMED, Node
 from difkit.methods.wald import wald
 from difkit.responses import Responses

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from difkit.anchors import are_selected
-from difkit.arguments import check_choice, check_whole
-from difkit.methods.covariates import chosen_covariates
-from difkit.methods.effects import EFFECT_NAME
-from difkit.methods.equal_slopes import slope_warning
-from difkit.methods.requirements import refuse_survey, require_binary
+from difkit.basics.arguments import check_choice, check_whole
+from difkit.basics.words import counted, listed
+from difkit.fitting.covariates import chosen_covariates
+from difkit.fitting.effects import EFFECT_NAME
+from difkit.fitting.equal_slopes import slope_warning
+from difkit.fitting.requirements import refuse_survey, require_binary
 from difkit.methods.tree.growing import Node, Rules, grow
 from difkit.methods.tree.instability import Covariate
 from difkit.methods.tree.items import item_tests, split_data, split_tests
 from difkit.responses import Responses
 from difkit.results import DIFResult, check_decision_rule
 from difkit.results.display import html_block
-from difkit.words import counted, listed
 
 if TYPE_CHECKING:
     import altair as alt
@@ -42,7 +42,7 @@ def rasch_tree(
     anchors: Iterable[str] | None = None,
     adjust: str = "bh",
     alpha: float = 0.05,
-) -> "RaschTree":
+) -> RaschTree:
     """Search the covariates for groups of people whose Rasch difficulties differ.
 
     covariates: by default the groups and all covariates. Numbers are continuous, an ordered pandas
@@ -185,13 +185,13 @@ class RaschTree(DIFResult):
         columns = ["node", "parent", "side", "n", "covariate", "p", "items"]
         return pd.DataFrame(rows, columns=columns).set_index("node")
 
-    def plot(self) -> "alt.TopLevelMixin":
+    def plot(self) -> alt.TopLevelMixin:
         """The tree, with the items' difficulties under each leaf."""
         from difkit.charts.tree import tree_chart
 
         return tree_chart(self.outline(), self.difficulties)
 
-    def plot_items(self) -> "alt.TopLevelMixin":
+    def plot_items(self) -> alt.TopLevelMixin:
         """Each item's largest effect at any split, marked by the decision in `.table`."""
         return DIFResult.plot(self)
 

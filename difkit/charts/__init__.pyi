@@ -1,0 +1,13 @@
+from .columns import column_dots as column_dots
+from .columns import column_lines as column_lines
+from .comparison import method_flags as method_flags
+from .items import anchor_ranking as anchor_ranking
+from .items import item_curves as item_curves
+from .items import item_tests as item_tests
+from .paths import path_diagram as path_diagram
+from .posterior import curve_bands as curve_bands
+from .posterior import effect_intervals as effect_intervals
+from .posterior import predictive_scores as predictive_scores
+from .posterior import prior_posterior as prior_posterior
+from .posterior import traces as traces
+from .style import finish as finish

@@ -1,0 +1,201 @@
+"""Responses made ready for the engine, so that a method need only state its constraints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from difkit.basics.arguments import check_choice
+from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
+from difkit.irt.linking import rescale
+from difkit.irt.priors import NormalPrior
+from difkit.irt.solver.limits import equal_items, group_labels, group_model
+from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.newton import Estimate, maximise
+from difkit.irt.solver.sample import Sample
+from difkit.irt.solver.start import classical_start, linked_start, pooled_start
+from difkit.responses import Responses
+
+type ModelChoice = str | Mapping[str, str] | None
+type Priors = Mapping[str, tuple[float, float]] | None
+
+MODEL_NAMES = {"rasch": "Rasch", "1pl": "1PL", "2pl": "2PL", "3pl": "3PL", "graded": "graded"}
+ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
+FEWEST_FOR_COPY = 10  # answers off the commonest; with fewer, items can agree by chance
+GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
+
+
+@dataclass(eq=False)
+class Calibration:
+    """One data set under one choice of item models and priors."""
+
+    data: Responses
+    models: tuple[str, ...]  # one for each item
+    options: int = 4
+    priors: Priors = None
+    notes: list[str] = field(default_factory=list)
+    anchors_selected: bool = False
+
+    def __post_init__(self) -> None:
+        data, weights = self.data, self.data.weights
+        if not self.options >= 2:
+            raise ValueError(
+                f"options={self.options} must count an item's answer options: 2 or more."
+            )
+        self.layout: Layout = layout_of(self.models, tuple(data.n_categories.tolist()))
+        # With a mean weight of one, a prior counts for as much as it would without weights.
+        weights = None if weights is None else weights / weights.mean()
+        self.sample = Sample(self.layout, data.answers, data.membership, weights)
+        self.answered = self.sample.category_counts.sum(axis=2)  # (groups, items)
+        self.varies = np.count_nonzero(self.sample.category_counts, axis=2) > 1
+        self.guessing = -np.log(self.options - 1)  # the logit of 1 / options
+        self.prior = self._normal_prior()
+        if np.count_nonzero(self.varies.any(axis=0)) < 3:
+            raise ValueError(
+                "An IRT model needs at least three items whose answers vary within a group. "
+                "Add items, or use an observed-score test such as dk.mantel_haenszel."
+            )
+        self._refuse_duplicates()
+
+    def _refuse_duplicates(self) -> None:
+        """Two copies of an item agree so perfectly that the model takes them for the trait."""
+        counts, answers = self.sample.category_counts, self.sample.answers
+        ordered = np.sort(counts, axis=2)
+        candidates: dict[bytes, list[int]] = {}  # copies have equal counts, which is quick to see
+        for item in (ordered[..., :-1].sum(axis=(0, 2)) >= FEWEST_FOR_COPY).nonzero()[0].tolist():
+            alike = candidates.setdefault(ordered[:, item].tobytes(), [])
+            for other in alike:
+                pairs = np.unique(answers[:, [other, item]], axis=0)
+                if len(pairs) == len(set(pairs[:, 0])) == len(set(pairs[:, 1])):
+                    raise ValueError(
+                        f"Item {self.data.items[item]!r} only repeats {self.data.items[other]!r}, "
+                        "which no IRT model allows. Leave one of them out."
+                    )
+            alike.append(item)
+
+    def _normal_prior(self) -> NormalPrior | None:
+        priors = {"guessing": (self.guessing, GUESSING_SD)} if "3pl" in self.models else {}
+        priors.update(self.priors or {})
+        if not priors:
+            return None
+        mean, precision = np.zeros((2, len(self.data.groups), self.layout.n_parameters))
+        for name, prior in priors.items():
+            if name not in ROLES or np.shape(prior) != (2,) or not prior[1] > 0:
+                raise ValueError(
+                    f"priors={{{name!r}: {prior!r}}} is no prior. For 'slope', 'intercept' or "
+                    "'guessing' (its logit), give a normal prior's (mean, positive SD)."
+                )
+            columns = self.layout.role == ROLES[name]
+            mean[:, columns], precision[:, columns] = prior[0], prior[1] ** -2.0
+        return NormalPrior(mean, precision)
+
+    @property
+    def model_name(self) -> str:
+        return " and ".join(name for key, name in MODEL_NAMES.items() if key in self.models)
+
+    @cached_property
+    def classical(self) -> Floats:
+        return classical_start(self.sample, self.guessing)
+
+    @cached_property
+    def separate(self) -> Estimate:
+        """Every group fitted on its own scale. This assumes nothing about DIF."""
+        return self.fit(self.equal([]))
+
+    def equal(self, items: Ints | list[int]) -> Flags:
+        """The constraint that these items are the same in all groups."""
+        return equal_items(self.layout, np.asarray(items, dtype=int))
+
+    def labels(self, equal: Flags) -> Ints:
+        return group_labels(self.layout, len(self.data.groups), equal)
+
+    def fit(
+        self,
+        equal: Flags,
+        near: Estimate | None = None,
+        *,
+        traits: Floats | None = None,
+        covariance: bool = True,
+        nested: bool = False,
+    ) -> Estimate:
+        """Fit the model in which the `equal` parameters are the reference group's.
+
+        `near` is a similar fit to start from. `traits` fixes each group's mean and log SD.
+        `nested` keeps the very prior of `near`, so that the two maxima can be compared.
+        """
+        model = self.model(equal, near, traits)
+        if nested and near:
+            model.prior = near.model.prior
+        known = None
+        if near and near.point.likelihood.kind == "observed":
+            known = near.point if np.abs(model.values - near.table).max() < 1e-12 else None
+        return maximise(model, known, covariance=covariance)
+
+    def model(self, equal: Flags, near: Estimate | None, traits: Floats | None = None) -> Model:
+        """The constraints of `fit`, with starting values."""
+        labels = self.labels(equal)
+        source = near or self.__dict__.get("separate")  # use it if it is there, but do not wait
+        start = self.finite_table(source) if source else self.classical
+        if traits is not None:
+            labels[:, MEAN:] = FIXED
+            start = rescale(self.layout, start, traits[:, MEAN], traits[:, LOG_SD])
+            start[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+        elif near is None:
+            start = linked_start(self.layout, start, labels, self.answered)
+        start = pooled_start(self.layout, start, labels, self.answered)
+        return group_model(
+            self.sample, labels, start, self.prior and self.prior.once_for_each(labels)
+        )
+
+    def finite_table(self, estimate: Estimate) -> Floats:
+        """An estimate's table, with fresh starting values for the items that have no estimate."""
+        if not estimate.unbounded.any():
+            return estimate.table
+        table, item = estimate.table, self.layout.item
+        lost = estimate.unbounded @ (item[:, None] == item)
+        lost |= lost[:, MEAN, None]
+        trait = np.where(lost[:, MEAN:], 0, table[:, MEAN:])
+        fresh = rescale(self.layout, self.classical, trait[:, MEAN], trait[:, LOG_SD])
+        fresh[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+        return np.where(lost, fresh, table)
+
+    def unlinked(self, anchors: Ints) -> Ints:
+        """The groups that no chain of these anchors ties to the reference group."""
+        usable = self.varies[:, anchors].astype(int)
+        if usable[0] @ usable.min(axis=0):
+            return np.array([], dtype=int)
+        component = connected_components(usable @ usable.T)[1]
+        return np.flatnonzero(component != component[0])
+
+    def require_link(self, anchors: Ints) -> None:
+        if len(unlinked := self.unlinked(anchors)):
+            raise ValueError(
+                f"Nothing puts group {self.data.groups[unlinked[0]]!r} on the scale of "
+                f"{self.data.reference!r}: they share no anchor item with varied answers in both. "
+                "Name anchors that both groups answered, or leave the group out."
+            )
+
+
+def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:
+    """Each item's model. One name is for all binary items; ordered items are always graded."""
+    ordered = (data.n_categories > 2).tolist()
+    if isinstance(model, Mapping):
+        data.positions(model, "key of model=")
+        wanted = [model.get(item, "2pl") for item in data.items]
+        named = {j: str(wanted[j]).lower() for j, item in enumerate(data.items) if item in model}
+    else:
+        wanted = [model or "2pl"] * len(ordered)
+        named = {0: str(wanted[0]).lower()} if all(ordered) else {}
+    names = [str(name).lower() for name in wanted]
+    for name in dict.fromkeys(names):
+        check_choice("model", name, MODEL_NAMES)
+    for j, name in named.items():
+        if ordered[j] and name not in ("graded", "2pl"):
+            raise ValueError(
+                f"Item {data.items[j]!r} has {len(data.codes[j])} categories, and the "
+                f"{MODEL_NAMES[name]} model is for binary items. Use 'graded', or recode it."
+            )
+    return tuple("graded" if many else name for many, name in zip(ordered, names, strict=True))

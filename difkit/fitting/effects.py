@@ -1,0 +1,59 @@
+"""Effect sizes from a fitted IRT model. All are focal minus reference."""
+
+import numpy as np
+from scipy.special import expit
+
+from difkit.basics.arrays import Floats
+from difkit.fitting.fit import IRTFit
+from difkit.irt.effects import areas, score_gaps
+
+EFFECT_NAME = "Expected score difference"
+EFFECT_MEANING = (
+    "the focal group's expected item score minus that of equally able people in the reference "
+    "group, averaged over the focal group. Negative: the item favours the reference group."
+)
+FINE = 201  # nodes; an absolute value has a corner, and needs more of them than a smooth curve
+
+
+def item_gaps(fit: IRTFit, contrasts: Floats, n_nodes: int) -> tuple[Floats, Floats]:
+    """`score_gaps` of a fit, NaN where a curve is unknown."""
+    gaps, weights = score_gaps(fit.calibration.layout, fit.estimate.table, contrasts, n_nodes)
+    # An item that a whole group got wrong has no finite parameters, but still a curve.
+    unknown = fit.trouble.no_curve & ~fit.trouble.infinite
+    gaps[(contrasts != 0) @ unknown] = np.nan
+    return gaps, weights
+
+
+def signed_difference(fit: IRTFit, contrasts: Floats) -> Floats:
+    """The expected score difference, as (items, comparisons)."""
+    gaps, weights = item_gaps(fit, contrasts, fit.estimate.point.n_nodes)
+    gaps[:, fit.anchor_positions] = np.nan  # zero by assumption, not by estimate
+    return (gaps @ weights).T
+
+
+def largest(effects: Floats) -> Floats:
+    """Each item's effect that is largest in size."""
+    size = np.where(np.isnan(effects), -1, np.abs(effects))
+    return effects[np.arange(len(effects)), size.argmax(axis=1)]
+
+
+def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:
+    """Expected score differences and Raju's areas, each as (items, comparisons)."""
+    layout = fit.calibration.layout
+    gaps, weights = item_gaps(fit, contrasts, FINE)
+    signed, unsigned = np.full((2, layout.n_items, len(contrasts)), np.nan)
+    for comparison in np.flatnonzero(np.count_nonzero(contrasts, axis=1) == 2):
+        pair = fit.values[[contrasts[comparison].argmin(), contrasts[comparison].argmax()]]
+        for item, slope in enumerate(layout.slopes):
+            intercepts = layout.intercepts[layout.intercept_slopes == slope]
+            guessing = layout.guessing[layout.item[layout.guessing] == item]
+            # Curves with unequal floors enclose an infinite area, so both get their mean floor.
+            height = 1 - expit(pair[:, guessing]).sum() / 2
+            area = height * np.array(areas(pair[:, slope], pair[:, intercepts]))
+            signed[item, comparison], unsigned[item, comparison] = area
+    return {
+        "signed_difference": (gaps @ weights).T,
+        "unsigned_difference": (np.abs(gaps) @ weights).T,
+        "signed_area": signed,
+        "unsigned_area": unsigned,
+    }

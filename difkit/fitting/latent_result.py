@@ -1,0 +1,141 @@
+"""The result of a method that fits an IRT model: the common result, plus what a model allows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from difkit.basics.arrays import Flags, Ints
+from difkit.fitting import effects
+from difkit.fitting.contrasts import Contrasts, contrasts_of
+from difkit.fitting.fit import IRTFit
+from difkit.irt.layout import GUESSING, INTERCEPT, MEAN, SLOPE
+from difkit.results import DIFResult, Parameters, Tests
+
+if TYPE_CHECKING:
+    import altair as alt
+
+# The conditional tests, in their order. Each takes the parameters before it to be equal.
+CONDITIONAL_TESTS = {"guessing": GUESSING, "nonuniform": SLOPE, "uniform": INTERCEPT}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LatentResult(DIFResult):
+    """A `DIFResult` with `.fit`, `.plot_curves()`, `.final_model` and `.test_effects`.
+
+    >>> import difkit as dk
+    >>> design = dk.designs.harpole(dif_size=0.7)
+    >>> result = dk.wald(design.sample(seed=1), anchors=design.anchors, model="2pl")
+    >>> bool(result.test_effects.loc["focal", "signed_difference"] < 0)
+    True
+    """
+
+    fit: IRTFit
+
+    @property
+    def model(self) -> str:
+        return self.fit.model
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.fit.parameters
+
+    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
+        """Chart each group's curves of these items; by default the flagged ones, if any."""
+        return self.fit.plot(items or self.flagged or None)
+
+    @cached_property
+    def final_model(self) -> IRTFit:
+        """The model in which only the flagged parameters differ between groups.
+
+        Untested items stay free, because nothing has shown them to be equal.
+        """
+        calibration, layout = self.fit.calibration, self.fit.calibration.layout
+        equal = np.ones((len(calibration.data.groups), layout.n_parameters), dtype=bool)
+        equal[:, MEAN:] = False
+        for item in calibration.data.positions(self.flagged + self.untested):
+            for role, free in self._free_roles(item).items():
+                equal[np.ix_(np.r_[False, free], (layout.item == item) & (layout.role == role))] = (
+                    False
+                )
+        shared = np.setdiff1d(np.arange(layout.n_items), layout.item[~equal.all(axis=0)])
+        if not equal[:, layout.intercepts].any(axis=1).all():
+            raise ValueError(
+                "No item is left to link the groups once the flagged ones are freed, so DIF cannot "
+                "be told from impact. Test again with anchors that you trust."
+            )
+        return replace(self.fit, estimate=calibration.fit(equal), anchor_positions=shared)
+
+    def _free_roles(self, item: int) -> dict[int, Flags]:
+        """For each kind of parameter, the focal groups in which this item's is freed."""
+        n_focal = len(self.fit.data.focal_groups)
+        free, by_role = np.zeros(n_focal, dtype=bool), {}
+        if self.comparisons == self.fit.data.focal_groups:
+            free = np.isnan(self.by_comparison["total"].p[item])
+            # Once one parameter differs, the tests after it no longer hold, so those differ too.
+            for name, role in CONDITIONAL_TESTS.items():
+                if name in self.by_comparison:
+                    free = free | (self.by_comparison[name].p[item] < self.alpha)
+                by_role[role] = free
+        if not free.any():  # the tests do not say where the DIF is
+            return dict.fromkeys(CONDITIONAL_TESTS.values(), np.ones(n_focal, dtype=bool))
+        return by_role
+
+    @cached_property
+    def test_effects(self) -> pd.DataFrame:
+        """What the flagged items do to the whole test, a row per focal group.
+
+        signed_difference, unsigned_difference: in expected total score, as for the items.
+        gap_ignoring_dif, gap_modelling_dif: the group's latent mean, in the reference group's SDs,
+        when all items are taken as equal and in the final model; gap_change is their difference.
+        """
+        final, calibration = self.final_model, self.fit.calibration
+        contrasts = contrasts_of(calibration.data.groups)
+        gaps, weights = effects.item_gaps(final, contrasts.matrix, effects.FINE)
+        unshared = final.trouble.unseen[1:] | final.trouble.unseen[0]
+        total = np.where(unshared[..., None], 0, gaps).sum(axis=1)
+        everything: Ints = np.arange(len(self.items))
+        estimate = calibration.fit(calibration.equal(everything), near=final.estimate)
+        no_dif = IRTFit(calibration, estimate, everything)
+        ignoring, modelling = (f.parameters.mean[1:] / f.parameters.sd[0] for f in (no_dif, final))
+        columns = {
+            "signed_difference": total @ weights,
+            "unsigned_difference": np.abs(total) @ weights,
+            "gap_ignoring_dif": ignoring,
+            "gap_modelling_dif": modelling,
+            "gap_change": modelling - ignoring,
+        }
+        return pd.DataFrame(columns, index=pd.Index(contrasts.names, name="group"))
+
+
+def latent_result(
+    method: str,
+    fit: IRTFit,
+    contrasts: Contrasts,
+    omnibus: Tests,
+    by_comparison: Mapping[str, Tests],
+    adjust: str,
+    alpha: float,
+) -> LatentResult:
+    """Wrap a method's tests, with the names and effect sizes that all such methods share."""
+    several = " With several comparisons, the largest." if len(contrasts.names) > 1 else ""
+    return LatentResult(
+        method=f"{method}, {fit.model}",
+        items=fit.data.items,
+        reference=fit.data.reference,
+        comparisons=contrasts.names,
+        omnibus=omnibus,
+        by_comparison=by_comparison,
+        effect_name=effects.EFFECT_NAME,
+        effect_meaning=effects.EFFECT_MEANING + several,
+        effect_sizes=partial(effects.item_effect_sizes, fit, contrasts.matrix),
+        anchors=fit.anchors,
+        anchors_selected=fit.calibration.anchors_selected,
+        notes=tuple(fit.calibration.notes),
+        adjust=adjust,
+        alpha=alpha,
+        fit=fit,
+    )

@@ -1,0 +1,187 @@
+"""Test each item by comparing two nested models: the item equal in the groups, and the item free.
+
+The likelihood-ratio test compares their heights, and the Lagrange multiplier test looks at the
+slope of the likelihood at the restricted one. Both go through the same sequence of models.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from difkit.basics.arrays import Flags, Floats, Ints, Texts
+from difkit.fitting.calibration import Calibration
+from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.effects import largest, signed_difference
+from difkit.fitting.fit import IRTFit
+from difkit.fitting.latent_result import CONDITIONAL_TESTS
+from difkit.fitting.trouble import NO_PARAMETER, NOT_CONVERGED, NOT_DEFINITE
+from difkit.irt.layout import GUESSING
+from difkit.irt.solver.arrow import Inverse
+from difkit.irt.solver.evaluation import Evaluation
+from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.newton import QUADRATURE_ERROR, Estimate
+from difkit.results import Tests
+
+ERRATIC = 1.5
+BY_CROSS_PRODUCT = "by the cross-product information, as the observed one is unstable here"
+
+
+class NestedModels:
+    """The models around a baseline, in which the `anchors` are equal and other items free.
+
+    A constraint is a (groups, parameters) mask of what is equal to the reference group's.
+    """
+
+    def __init__(self, calibration: Calibration, anchors: Ints, fitted: Estimate | None = None):
+        self.calibration = calibration
+        self.baseline = np.tile(calibration.equal(anchors), (len(calibration.data.groups), 1))
+        self.fitted = fitted or calibration.fit(self.baseline)
+        self._recent: dict[tuple[bytes, bool], Estimate] = {}
+
+    def pair(self, item: int) -> tuple[Flags, Flags]:
+        """The baseline with this item equal in all groups, and with it free."""
+        columns = self.calibration.layout.item == item
+        return self.baseline | columns, self.baseline & ~columns
+
+    def fit(self, equal: Flags, *, covariance: bool) -> Estimate:
+        if np.array_equal(equal[1:], self.baseline[1:]):
+            return self.fitted
+        # Neighbouring tests share a model, so the last few are kept.
+        key = (equal[1:].tobytes(), covariance)
+        if key not in self._recent:
+            self._recent = dict(list(self._recent.items())[-4:])
+            self._recent[key] = self.calibration.fit(
+                equal, self.fitted, covariance=covariance, nested=True
+            )
+        return self._recent[key]
+
+    def df(self, item: int, restricted: Flags, free: Flags) -> int:
+        """How many more parameters the item has when free, in the groups that answered it."""
+        calibration = self.calibration
+        if np.count_nonzero(calibration.sample.category_counts[:, item].sum(axis=0)) < 2:
+            return 0
+        own = np.ix_(calibration.answered[:, item] > 0, calibration.layout.item == item)
+        fewer, more = (set(calibration.labels(equal)[own].flat) for equal in (restricted, free))
+        return len(more - {FIXED}) - len(fewer - {FIXED})
+
+    def likelihood_ratio(self, restricted: Flags, free: Flags) -> tuple[float, str]:
+        """Twice the gain in log-likelihood (plus log prior, if any), or NaN and the reason."""
+        low, high = (self.fit(equal, covariance=False) for equal in (restricted, free))
+        if high.objective < low.objective - 5 * QUADRATURE_ERROR:  # it stopped at a lower peak
+            high = self.calibration.fit(free, low, covariance=False, nested=True)
+        gain = high.objective - low.objective
+        if not (low.converged and high.converged and gain > -5 * QUADRATURE_ERROR):
+            return np.nan, NOT_CONVERGED
+        return 2 * max(gain, 0), ""  # within the quadrature's error of zero, it is zero
+
+    def lagrange(self, restricted: Flags, free: Flags) -> tuple[float, str]:
+        """gradient' information^-1 gradient of the free model, at the restricted estimate."""
+        estimate, calibration = self.fit(restricted, covariance=True), self.calibration
+        if not estimate.converged:
+            return np.nan, NOT_CONVERGED
+        # Whatever has no finite estimate stays where it is.
+        released = (restricted != free).any(axis=0) & ~estimate.unbounded
+        labels = np.where(released, calibration.labels(free), estimate.model.slots)
+        labels[released & (labels != FIXED)] += estimate.model.n_free
+        model = Model(calibration.sample, labels, estimate.table, estimate.model.prior)
+        observed = _score_statistic(model, estimate.point.likelihood)
+        # Away from its top a likelihood may hardly curve, and dividing by that curvature explodes.
+        steadier = _score_statistic(model, estimate.by_cross_product)
+        if steadier * ERRATIC < observed or np.isnan(observed):
+            return steadier, NOT_DEFINITE if np.isnan(steadier) else BY_CROSS_PRODUCT
+        return observed, ""
+
+
+def _score_statistic(model: Model, likelihood: Evaluation) -> float:
+    here = model.with_prior(likelihood, model.values)
+    gradient = model.gradient(here.gradient)
+    try:
+        return float(gradient @ (Inverse(model.information(here.information or [])) @ gradient))
+    except np.linalg.LinAlgError:
+        return np.nan
+
+
+type Statistic = Callable[[NestedModels, Flags, Flags], tuple[float, str]]
+
+
+def item_test(
+    models: NestedModels, statistic: Statistic, item: int, restricted: Flags, free: Flags
+) -> tuple[float, int, str]:
+    """One test's statistic, degrees of freedom and note."""
+    if not (df := models.df(item, restricted, free)):
+        return np.nan, 0, NO_PARAMETER
+    value, note = statistic(models, restricted, free)
+    return value, df, note
+
+
+class NestedTests(Mapping[str, Tests]):
+    """`.omnibus`, and as a mapping the tests by focal group, which are fitted on first use.
+
+    `fit` has every tested item free. It gives the effect sizes, and notes on awkward items.
+    """
+
+    def __init__(self, models: NestedModels, statistic: Statistic, fit: IRTFit) -> None:
+        self.models, self.statistic, self.fit = models, statistic, fit
+        layout = fit.calibration.layout
+        self.roles = {
+            kind: role
+            for kind, role in CONDITIONAL_TESTS.items()
+            if role != GUESSING or len(layout.guessing)
+        }
+        self.studied = np.setdiff1d(np.arange(layout.n_items), fit.anchor_positions).tolist()
+        self.effect = signed_difference(fit, contrasts_of(fit.data.groups).matrix)
+        self.omnibus = self._collect(
+            largest(self.effect),
+            {(j,): self._test(j, *models.pair(j), slice(None)) for j in self.studied},
+        )
+
+    def _test(
+        self, item: int, restricted: Flags, free: Flags, groups: slice | list[int]
+    ) -> tuple[float, int, str]:
+        value, df, note = item_test(self.models, self.statistic, item, restricted, free)
+        trouble = self.fit.trouble
+        awkward = (trouble.unseen | trouble.infinite)[groups, item]
+        notes = list(dict.fromkeys(trouble.reasons[groups, item][awkward]))
+        if note and not (notes and note == NO_PARAMETER):
+            notes.append(note)
+        return value, df, "; ".join(notes)
+
+    def _collect(
+        self, effect: Floats, found: dict[tuple[int, ...], tuple[float, int, str]]
+    ) -> Tests:
+        statistic, df = np.full(effect.shape, np.nan), np.zeros(effect.shape)
+        notes: Texts = np.full(effect.shape, "anchor", dtype=object)
+        for place, test in found.items():
+            statistic[place], df[place], notes[place] = test
+        return Tests.chi_square(statistic, df, effect, notes)
+
+    @cached_property
+    def _by_kind(self) -> dict[str, Tests]:
+        layout, table = self.fit.calibration.layout, self.fit.values
+        found: dict[str, dict[tuple[int, ...], tuple[float, int, str]]] = {k: {} for k in self}
+        effects = {kind: np.full(self.effect.shape, np.nan) for kind in self.roles}
+        for item in self.studied:
+            for group in range(1, len(table)):
+                place, pair = (item, group - 1), [0, group]
+                free = unrestricted = self.models.pair(item)[1]
+                for kind, role in self.roles.items():  # each test adds one constraint
+                    columns = (layout.item == item) & (layout.role == role)
+                    restricted = free.copy()
+                    restricted[group, columns] = True
+                    found[kind][place] = self._test(item, restricted, free, pair)
+                    if found[kind][place][1]:
+                        effects[kind][place] = np.mean(table[group, columns] - table[0, columns])
+                    free = restricted
+                found["total"][place] = self._test(item, free, unrestricted, pair)
+        effects["total"] = self.effect
+        return {kind: self._collect(effects[kind], found[kind]) for kind in self}
+
+    def __getitem__(self, kind: str) -> Tests:
+        return self._by_kind[kind]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["total", *self.roles])
+
+    def __len__(self) -> int:
+        return 1 + len(self.roles)

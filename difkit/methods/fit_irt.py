@@ -1,0 +1,43 @@
+"""Fit an IRT model to one or more groups."""
+
+from collections.abc import Iterable
+
+from difkit.fitting.calibration import ModelChoice, Priors
+from difkit.fitting.fit import IRTFit
+from difkit.fitting.model_choice import calibrate
+from difkit.fitting.standard_errors import choose_estimator
+from difkit.responses import Responses
+
+
+def fit_irt(
+    data: Responses,
+    model: ModelChoice = None,
+    anchors: Iterable[str] | None = None,
+    *,
+    se: str = "observed",
+    options: int = 4,
+    priors: Priors = None,
+    seed: int = 0,
+) -> IRTFit:
+    """Fit an IRT model by marginal maximum likelihood.
+
+    model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items are
+        always graded. By default the data decide between 2PL and 3PL.
+    anchors: the items held equal in all groups; the others are free in each. By default all items
+        are equal. With `[]`, each group is fitted on its own scale.
+    se: see `wald`. `seed` matters only to se="expected".
+    options: the number of answer options, which centres the prior on guessing.
+    priors: normal priors as {"slope" | "intercept" | "guessing": (mean, SD)}.
+
+    >>> import difkit as dk
+    >>> design = dk.designs.harpole(sizes=(20_000, 20_000), focal_sd=1.5)
+    >>> fit = dk.fit_irt(design.sample(seed=1), model="2pl", anchors=design.anchors)
+    >>> fit.converged, fit.groups["sd"].round(1).tolist()
+    (True, [1.0, 1.5])
+    """
+    calibration = calibrate(data, model, options, priors)
+    se = choose_estimator(calibration, se)
+    shared = data.positions(data.items if anchors is None else anchors, "anchor")
+    if len(shared):
+        calibration.require_link(shared)
+    return IRTFit(calibration, calibration.fit(calibration.equal(shared)), shared, se, seed)
