@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.basics.errors import ConvergenceError
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.fit import IRTFit
 from difkit.fitting.standard_errors import default_estimator
@@ -67,9 +68,9 @@ class Differences:
 def group_differences(calibration: Calibration) -> list[Differences]:
     """The differences of each focal group."""
     layout, se = calibration.layout, default_estimator(calibration)
-    fit = IRTFit(calibration, calibration.separate, np.array([], dtype=int), se)
+    fit = IRTFit(calibration, calibration.fit_separately(), np.array([], dtype=int), se)
     if fit.covariance is None:
-        raise ValueError(
+        raise ConvergenceError(
             "Anchors cannot be selected, because the groups cannot be fitted one by one (the "
             f"smallest has {calibration.data.group_sizes.min()} people). Name anchors, try "
             "model='rasch', or use dk.mantel_haenszel."

@@ -1,7 +1,7 @@
 """`select_anchors`: rank the items by a strategy, and take the best."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -165,12 +165,19 @@ def are_selected(anchors: Iterable[str] | None) -> bool:
     return anchors is None or isinstance(anchors, Anchors)
 
 
-def resolve_anchors(calibration: Calibration, anchors: Iterable[str] | None) -> Ints:
-    """The positions of a method's anchors: those named, once checked, or else selected ones."""
-    data, calibration.anchors_selected = calibration.data, are_selected(anchors)
+def resolve_anchors(
+    calibration: Calibration, anchors: Iterable[str] | None
+) -> tuple[Calibration, Ints]:
+    """The positions of a method's anchors: those named, once checked, or else selected ones.
+
+    The calibration comes back knowing whether they were selected.
+    """
+    data = calibration.data
+    calibration = replace(calibration, anchors_selected=are_selected(anchors))
     if anchors is None:
+        calibration = calibration.with_separate_fits()
         anchors = choose_anchors(calibration)
-        calibration.notes.append(
+        calibration = calibration.with_note(
             "The anchors were selected as the items that best fit the link on which most agree."
         )
     positions = data.positions(anchors, "anchor")
@@ -180,4 +187,4 @@ def resolve_anchors(calibration: Calibration, anchors: Iterable[str] | None) -> 
             "one anchor and one other item. Leave `anchors` out to have them selected."
         )
     calibration.require_link(positions)
-    return positions
+    return calibration, positions

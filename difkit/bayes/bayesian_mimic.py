@@ -24,6 +24,10 @@ from difkit.results import check_decision_rule
 ENGINES = ("nuts", "pathfinder", "laplace")
 MOST_PARAMETERS = 1500  # their covariance is kept whole, as the sampler's metric
 WARMUP = {"marginal": 100, "per_person": 1000}  # the first starts from the Laplace approximation
+SPARSE_NOTE = (
+    f"No anchors: every effect has a Cauchy prior of scale {SPARSE_SCALE}, which assumes that "
+    "most items are nearly free of DIF."
+)
 
 
 def bayesian_mimic(
@@ -82,7 +86,10 @@ def bayesian_mimic(
     sparse = isinstance(anchors, str) and anchors == "sparse"
     if sparse:
         chosen = _sparse_priors(calibration, chosen, engine)
-    fixed = np.array([], dtype=int) if sparse else resolve_anchors(calibration, anchors)
+        calibration = calibration.with_note(SPARSE_NOTE)
+        fixed = np.array([], dtype=int)
+    else:
+        calibration, fixed = resolve_anchors(calibration, anchors)
     mimic = Mimic(calibration, causes_of(data), fixed)
     free = mimic.studied(interaction=True)
     full = BayesianFit(mimic, free, chosen, equal_sd, engine, settings, program, sparse)
@@ -97,10 +104,6 @@ def _sparse_priors(calibration: Calibration, chosen: MimicPriors, engine: str) -
             f"engine={engine!r}."
         )
     calibration.require_link(np.arange(len(calibration.models)))
-    calibration.notes.append(
-        f"No anchors: every effect has a Cauchy prior of scale {SPARSE_SCALE}, which assumes that "
-        "most items are nearly free of DIF."
-    )
     return replace(chosen, omega=(0, SPARSE_SCALE), beta=(0, SPARSE_SCALE))
 
 

@@ -70,8 +70,11 @@ def item_mixture(
     chosen = calibrate_groups(data, model, options)
     # One common slope on a standard trait is the Rasch model, with gaps in the trait's SDs.
     models = tuple("1pl" if name == "rasch" else name for name in chosen.models)
-    calibration = replace(chosen, models=models, priors={**FINITE, **(chosen.priors or {})})
-    named = np.array([], dtype=int) if anchors is None else resolve_anchors(calibration, anchors)
+    calibration = Calibration.of(data, models, options, {**FINITE, **(chosen.priors or {})})
+    calibration = replace(calibration, notes=chosen.notes)
+    named = np.array([], dtype=int)
+    if anchors is not None:
+        calibration, named = resolve_anchors(calibration, anchors)
     studied = np.setdiff1d(np.arange(len(data.items)), named)
     terms, columns, notes = _code_properties(properties, data, studied)
 

@@ -1,14 +1,15 @@
 """Responses made ready for the engine, so that a method need only state its constraints."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from difkit.basics.arguments import check_choice
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.fitting.requirements import refuse_repeated_items, require_three_varied_items
 from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
 from difkit.irt.linking import rescale
 from difkit.irt.priors import NormalPrior
@@ -24,86 +25,82 @@ type Priors = Mapping[str, tuple[float, float]] | None
 
 MODEL_NAMES = {"rasch": "Rasch", "1pl": "1PL", "2pl": "2PL", "3pl": "3PL", "graded": "graded"}
 ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
-FEWEST_FOR_COPY = 10  # answers off the commonest; with fewer, items can agree by chance
 GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Calibration:
-    """One data set under one choice of item models and priors."""
+    """One data set under one choice of item models and priors. `Calibration.of` makes one.
+
+    It never changes. A step that learns something, or changes the prior, returns a new one.
+    """
 
     data: Responses
-    models: tuple[str, ...]  # one for each item
-    options: int = 4
-    priors: Priors = None
-    notes: list[str] = field(default_factory=list)
-    anchors_selected: bool = False
+    sample: Sample  # the data as the engine sees them
+    options: int  # answer options of a multiple-choice item
+    priors: Priors  # as they were asked for
+    prior: NormalPrior | None  # the one that fits use
+    classical: Floats  # starting values from classical item statistics
+    separate: Estimate | None = None  # each group on its own scale; see `with_separate_fits`
+    guessing_pooled: bool = False  # is the prior on guessing centred on the groups' estimate?
+    anchors_selected: bool = False  # from these same data, and not named beforehand
+    notes: tuple[str, ...] = ()  # choices that were made for the user, and why
 
-    def __post_init__(self) -> None:
-        data, weights = self.data, self.data.weights
-        if not self.options >= 2:
-            raise ValueError(
-                f"options={self.options} must count an item's answer options: 2 or more."
-            )
-        self.layout: Layout = layout_of(self.models, tuple(data.n_categories.tolist()))
+    @classmethod
+    def of(
+        cls, data: Responses, models: tuple[str, ...], options: int = 4, priors: Priors = None
+    ) -> Self:
+        """Make the data ready to be fitted with these `models`, one for each item."""
+        if not options >= 2:
+            raise ValueError(f"options={options} must count an item's answer options: 2 or more.")
+        layout = layout_of(models, tuple(data.n_categories.tolist()))
         # With a mean weight of one, a prior counts for as much as it would without weights.
-        weights = None if weights is None else weights / weights.mean()
-        self.sample = Sample(self.layout, data.answers, data.membership, weights)
-        self.answered = self.sample.category_counts.sum(axis=2)  # (groups, items)
-        self.varies = np.count_nonzero(self.sample.category_counts, axis=2) > 1
-        self.guessing = -np.log(self.options - 1)  # the logit of 1 / options
-        self.prior = self._normal_prior()
-        if np.count_nonzero(self.varies.any(axis=0)) < 3:
-            raise ValueError(
-                "An IRT model needs at least three items whose answers vary within a group. "
-                "Add items, or use an observed-score test such as dk.mantel_haenszel."
-            )
-        self._refuse_duplicates()
+        weights = None if data.weights is None else data.weights / data.weights.mean()
+        sample = Sample(layout, data.answers, data.membership, weights)
+        prior = _normal_prior(sample, options, priors)
+        require_three_varied_items(sample)
+        refuse_repeated_items(data, sample)
+        start = classical_start(sample, chance_logit(options))
+        return cls(data, sample, options, priors, prior, start)
 
-    def _refuse_duplicates(self) -> None:
-        """Two copies of an item agree so perfectly that the model takes them for the trait."""
-        counts, answers = self.sample.category_counts, self.sample.answers
-        ordered = np.sort(counts, axis=2)
-        candidates: dict[bytes, list[int]] = {}  # copies have equal counts, which is quick to see
-        for item in (ordered[..., :-1].sum(axis=(0, 2)) >= FEWEST_FOR_COPY).nonzero()[0].tolist():
-            alike = candidates.setdefault(ordered[:, item].tobytes(), [])
-            for other in alike:
-                pairs = np.unique(answers[:, [other, item]], axis=0)
-                if len(pairs) == len(set(pairs[:, 0])) == len(set(pairs[:, 1])):
-                    raise ValueError(
-                        f"Item {self.data.items[item]!r} only repeats {self.data.items[other]!r}, "
-                        "which no IRT model allows. Leave one of them out."
-                    )
-            alike.append(item)
+    def with_note(self, note: str) -> Self:
+        """This calibration, with one more sentence for the result to show."""
+        return replace(self, notes=(*self.notes, note))
 
-    def _normal_prior(self) -> NormalPrior | None:
-        priors = {"guessing": (self.guessing, GUESSING_SD)} if "3pl" in self.models else {}
-        priors.update(self.priors or {})
-        if not priors:
-            return None
-        mean, precision = np.zeros((2, len(self.data.groups), self.layout.n_parameters))
-        for name, prior in priors.items():
-            if name not in ROLES or np.shape(prior) != (2,) or not prior[1] > 0:
-                raise ValueError(
-                    f"priors={{{name!r}: {prior!r}}} is no prior. For 'slope', 'intercept' or "
-                    "'guessing' (its logit), give a normal prior's (mean, positive SD)."
-                )
-            columns = self.layout.role == ROLES[name]
-            mean[:, columns], precision[:, columns] = prior[0], prior[1] ** -2.0
-        return NormalPrior(mean, precision)
+    def with_separate_fits(self) -> Self:
+        """This calibration, with `separate` filled in. Later fits start from there."""
+        return self if self.separate else replace(self, separate=self.fit_separately())
+
+    def fit_separately(self) -> Estimate:
+        """Every group fitted on its own scale. This assumes nothing about DIF."""
+        return self.separate or self.fit(self.equal([]))
+
+    @property
+    def layout(self) -> Layout:
+        return self.sample.layout
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self.layout.models
 
     @property
     def model_name(self) -> str:
         return " and ".join(name for key, name in MODEL_NAMES.items() if key in self.models)
 
-    @cached_property
-    def classical(self) -> Floats:
-        return classical_start(self.sample, self.guessing)
+    @property
+    def guessing(self) -> float:
+        """The logit of the chance that a blind guess is right."""
+        return chance_logit(self.options)
 
-    @cached_property
-    def separate(self) -> Estimate:
-        """Every group fitted on its own scale. This assumes nothing about DIF."""
-        return self.fit(self.equal([]))
+    @property
+    def answered(self) -> Floats:
+        """(groups, items): the weighted number of answers."""
+        return self.sample.answered
+
+    @property
+    def varies(self) -> Flags:
+        """(groups, items): did the group give more than one kind of answer?"""
+        return self.sample.varies
 
     def equal(self, items: Ints | list[int]) -> Flags:
         """The constraint that these items are the same in all groups."""
@@ -137,7 +134,7 @@ class Calibration:
     def model(self, equal: Flags, near: Estimate | None, traits: Floats | None = None) -> Model:
         """The constraints of `fit`, with starting values."""
         labels = self.labels(equal)
-        source = near or self.__dict__.get("separate")  # use it if it is there, but do not wait
+        source = near or self.separate
         start = self.finite_table(source) if source else self.classical
         if traits is not None:
             labels[:, MEAN:] = FIXED
@@ -177,6 +174,30 @@ class Calibration:
                 f"{self.data.reference!r}: they share no anchor item with varied answers in both. "
                 "Name anchors that both groups answered, or leave the group out."
             )
+
+
+def chance_logit(options: int) -> float:
+    """The logit of 1 / options."""
+    return -float(np.log(options - 1))
+
+
+def _normal_prior(sample: Sample, options: int, priors: Priors) -> NormalPrior | None:
+    """The priors that the user named. Guessing always has one, or it could hardly be estimated."""
+    layout = sample.layout
+    wanted = {"guessing": (chance_logit(options), GUESSING_SD)} if len(layout.guessing) else {}
+    wanted.update(priors or {})
+    if not wanted:
+        return None
+    mean, precision = np.zeros((2, sample.n_groups, layout.n_parameters))
+    for name, prior in wanted.items():
+        if name not in ROLES or np.shape(prior) != (2,) or not prior[1] > 0:
+            raise ValueError(
+                f"priors={{{name!r}: {prior!r}}} is no prior. For 'slope', 'intercept' or "
+                "'guessing' (its logit), give a normal prior's (mean, positive SD)."
+            )
+        columns = layout.role == ROLES[name]
+        mean[:, columns], precision[:, columns] = prior[0], prior[1] ** -2.0
+    return NormalPrior(mean, precision)
 
 
 def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ def slope_warning(data: Responses) -> list[str]:
     """A sentence if the 2PL fits clearly better than the Rasch model, and otherwise none."""
     n_items = len(data.items)
     try:
-        rasch, free = (Calibration(data, (model,) * n_items) for model in ("rasch", "2pl"))
+        rasch, free = (Calibration.of(data, (model,) * n_items) for model in ("rasch", "2pl"))
     except ValueError as error:  # a conditional fit can stand where no marginal one does
         return [f"Equal slopes could not be checked. {error}"]
     alike, apart = (c.fit(c.equal(list(range(n_items)))) for c in (rasch, free))

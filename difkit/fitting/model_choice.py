@@ -5,8 +5,6 @@ A 2PL fitted to answers with guessing invents DIF wherever groups differ in abil
 between groups, so that neither DIF nor the anchors can sway the choice.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.special import logit
 
@@ -28,32 +26,41 @@ def calibrate(
 ) -> Calibration:
     """Make the data ready to fit, choosing the model if none is named."""
     require_responses(data)
-    plain = Calibration(data, item_models(data, model), options, priors)
-    if model is not None:
-        return plain
+    calibration = Calibration.of(data, item_models(data, model), options, priors)
+    if model is None:
+        calibration = _choose_model(calibration)
+    if data.is_survey:
+        why = "Standard errors: sandwich, because the data have weights or clusters."
+        calibration = calibration.with_note(why)
+    return calibration
+
+
+def _choose_model(plain: Calibration) -> Calibration:
+    data, options, priors = plain.data, plain.options, plain.priors
     if "2pl" not in plain.models:
-        plain.notes.append("Model: graded, because the items have ordered categories.")
-        return plain
-    guessing = Calibration(data, item_models(data, "3pl"), options, priors)
+        return plain.with_note("Model: graded, because the items have ordered categories.")
+    plain = plain.with_separate_fits()
+    guessing = Calibration.of(data, item_models(data, "3pl"), options, priors)
     floor = SMALL_FLOOR / options
     floor_gain = _gain_from_floor(plain, guessing, floor)
     if floor_gain < -CLEAR:
         return _noted(plain, f"a guessing floor of even {floor:.2g} lowers the", floor_gain)
-    gain = guessing.separate.objective - plain.separate.objective
+    guessing = guessing.with_separate_fits()
+    gain = guessing.fit_separately().objective - plain.fit_separately().objective
     if gain > 0:
         return _noted(guessing, "guessing raises the penalised", gain)
     if floor_gain > CLEAR:  # people guess, but strong distractors keep them far below chance
         low = {"guessing": (logit(floor), GUESSING_SD), **(priors or {})}
         why = f"guessing is below chance, but a floor of {floor:.2g} (now the prior's centre)"
-        return _noted(replace(guessing, priors=low), f"{why} raises the", floor_gain)
+        lowered = Calibration.of(data, guessing.models, options, low)
+        return _noted(lowered, f"{why} raises the", floor_gain)
     return _noted(plain, "guessing lowers the penalised", gain)
 
 
 def _noted(chosen: Calibration, why: str, gain: float) -> Calibration:
-    chosen.notes.append(
+    return chosen.with_note(
         f"Model: {chosen.model_name}, because {why} log-likelihood by {abs(gain):.1f}."
     )
-    return chosen
 
 
 def calibrate_groups(
@@ -64,7 +71,7 @@ def calibrate_groups(
     data.require_groups()
     calibration = calibrate(data, model, options, priors)
     if model is None and "guessing" not in (priors or {}):
-        pool_guessing(calibration)
+        return pool_guessing(calibration)
     return calibration
 
 
@@ -73,7 +80,7 @@ def _gain_from_floor(plain: Calibration, guessing: Calibration, floor: float) ->
 
     It takes a fraction of the time of the 3PL, which climbs slowest just where it is not needed.
     """
-    layout, fitted = guessing.layout, plain.separate
+    layout, fitted = guessing.layout, plain.fit_separately()
     table = np.full((len(fitted.table), layout.n_parameters), logit(floor))
     table[:, layout.role != GUESSING] = plain.finite_table(fitted)
     labels = guessing.labels(guessing.equal([]))

@@ -6,6 +6,8 @@ groups share by evidence pulls them together instead. Guessing does not depend o
 theta, so this needs no anchors.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from difkit.fitting.calibration import Calibration
@@ -15,11 +17,14 @@ from difkit.irt.solver.covariance import Covariance
 POOLED = "Each item's prior on guessing was then centred on the groups' pooled estimate."
 
 
-def pool_guessing(calibration: Calibration) -> None:
-    """Replace the calibration's prior, and its separate fits."""
-    fitted, prior, columns = calibration.separate, calibration.prior, calibration.layout.guessing
-    if prior is None or fitted.inverse is None or not len(columns):
-        return
+def pool_guessing(calibration: Calibration) -> Calibration:
+    """A calibration with the pooled prior, and the separate fits under it."""
+    prior, columns = calibration.prior, calibration.layout.guessing
+    if prior is None or not len(columns):
+        return calibration
+    fitted = calibration.fit_separately()
+    if fitted.inverse is None:
+        return calibration
     entries = np.arange(fitted.table.size).reshape(fitted.table.shape)[:, columns]
     variance = Covariance(fitted.model, fitted.inverse).blocks(entries.reshape(-1, 1))
     centre, of_prior = prior.mean[0, columns], prior.precision[0, columns]
@@ -29,6 +34,6 @@ def pool_guessing(calibration: Calibration) -> None:
     pull = (precision * (fitted.table[:, columns] - centre)).sum(axis=0)
     mean = prior.mean.copy()
     mean[:, columns] = centre + pull / (of_prior + (precision - of_prior).sum(axis=0))
-    calibration.prior = NormalPrior(mean, prior.precision)
-    calibration.separate = calibration.fit(calibration.equal([]), near=fitted)
-    calibration.notes.append(POOLED)
+    pooled = replace(calibration, prior=NormalPrior(mean, prior.precision), guessing_pooled=True)
+    separate = pooled.fit(pooled.equal([]), near=fitted)
+    return replace(pooled, separate=separate).with_note(POOLED)

@@ -1,6 +1,11 @@
 """What a method may ask of the data, before it fits anything."""
 
+import numpy as np
+
+from difkit.irt.solver.sample import Sample
 from difkit.responses import Responses
+
+FEWEST_FOR_COPY = 10  # answers off the commonest; with fewer, items can agree by chance
 
 
 def require_responses(data: object) -> None:
@@ -28,3 +33,29 @@ def refuse_survey(data: Responses, method: str, instead: str = "dk.wald") -> Non
             f"or clusters ({', '.join(roles)}). Use {instead}, which can; or, to ignore the "
             "sampling design, read the data again with those columns under ignore=."
         )
+
+
+def require_three_varied_items(sample: Sample) -> None:
+    if np.count_nonzero(sample.varies.any(axis=0)) < 3:
+        raise ValueError(
+            "An IRT model needs at least three items whose answers vary within a group. "
+            "Add items, or use an observed-score test such as dk.mantel_haenszel."
+        )
+
+
+def refuse_repeated_items(data: Responses, sample: Sample) -> None:
+    """Two copies of an item agree so perfectly that the model takes them for the trait."""
+    counts = np.sort(sample.category_counts, axis=2)  # the commonest answer comes last
+    uncommon_answers = counts[..., :-1].sum(axis=(0, 2))
+    by_counts: dict[bytes, list[int]] = {}  # copies have equal counts, which is quick to see
+    for item in np.flatnonzero(uncommon_answers >= FEWEST_FOR_COPY).tolist():
+        alike = by_counts.setdefault(counts[:, item].tobytes(), [])
+        for other in alike:
+            pairs = np.unique(sample.answers[:, [other, item]], axis=0)
+            one_to_one = len(pairs) == len(set(pairs[:, 0])) == len(set(pairs[:, 1]))
+            if one_to_one:
+                raise ValueError(
+                    f"Item {data.items[item]!r} only repeats {data.items[other]!r}, "
+                    "which no IRT model allows. Leave one of them out."
+                )
+        alike.append(item)

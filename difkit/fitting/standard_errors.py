@@ -25,9 +25,6 @@ def choose_estimator(calibration: Calibration, se: str) -> str:
             f"se={se!r} is wrong for weighted or clustered data. Use se='sandwich', or read the "
             "data without weights and cluster."
         )
-    calibration.notes.append(
-        "Standard errors: sandwich, because the data have weights or clusters."
-    )
     return "sandwich"
 
 

@@ -49,7 +49,7 @@ def check_anchors(
     ['item04']
     """
     check_decision_rule(adjust, alpha)
-    calibration = calibrate_groups(data, model, options, priors)
+    calibration = calibrate_groups(data, model, options, priors).with_separate_fits()
     se, contrasts = choose_estimator(calibration, "observed"), contrasts_of(data.groups)
     checked, best = data.positions(anchors, "anchor"), choose_anchors(calibration)
     if not len(checked):

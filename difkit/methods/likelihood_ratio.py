@@ -80,11 +80,13 @@ def _nested_result(
     if means_all_others(anchors):
         everything = np.arange(calibration.layout.n_items)
         calibration.require_link(everything)
-        calibration.notes.append("Each item is tested with all the others as its anchors.")
+        calibration = calibration.with_note(
+            "Each item is tested with all the others as its anchors."
+        )
         models = NestedModels(calibration, everything)
         fit = two_stage_fit(calibration, models.fitted)
     else:
-        shared = resolve_anchors(calibration, anchors)
+        calibration, shared = resolve_anchors(calibration, anchors)
         models = NestedModels(calibration, shared)
         fit = IRTFit(calibration, models.fitted, shared)
     tests = NestedTests(models, statistic, fit)

@@ -52,10 +52,12 @@ def lord(
     calibration = calibrate_groups(data, model, options, priors)
     se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
     layout, by_all = calibration.layout, means_all_others(anchors)
-    shared = np.array([], dtype=int) if by_all else resolve_anchors(calibration, anchors)
+    shared = np.array([], dtype=int)
+    if not by_all:
+        calibration, shared = resolve_anchors(calibration, anchors)
 
     equal = layout.role == GUESSING
-    separate = calibration.fit(equal) if equal.any() else calibration.separate
+    separate = calibration.fit(equal) if equal.any() else calibration.fit_separately()
     usable = IRTFit(calibration, separate, shared).trouble.reasons == ""
     usable &= by_all | np.isin(np.arange(layout.n_items), shared)
     free_sd = not layout.has_equal_slopes  # or equal slopes set the unit
@@ -73,10 +75,10 @@ def lord(
     # With the traits fixed at the link, the fit is the separate one on the reference's scale.
     linked = calibration.fit(equal, separate, traits=traits)
     linked = replace(linked, converged=linked.converged and separate.converged)
-    fit = IRTFit(calibration, linked, shared, se, seed)
-    calibration.notes.append(
+    calibration = calibration.with_note(
         f"Linking: {LINKINGS[linking]}, by {'all items' if by_all else 'the anchors'}."
     )
+    fit = IRTFit(calibration, linked, shared, se, seed)
     name = "Lord's chi-square" if len(traits) == 2 else "Kim-Cohen-Park Q"
     tests = wald_tests(fit, compared, difficulties=True)
     return latent_result(name, fit, compared, *tests, adjust, alpha)

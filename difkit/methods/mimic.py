@@ -77,8 +77,11 @@ def mimic(
     if anchors is None and not data.focal_groups:
         raise ValueError("Anchors are selected by comparing groups. Without groups, name anchors=.")
     if anchors is None and causes.notes:
-        calibration.notes.append("Anchor selection compares the groups, and not the covariates.")
-    paths = Mimic(calibration, causes, resolve_anchors(calibration, anchors))
+        calibration = calibration.with_note(
+            "Anchor selection compares the groups, and not the covariates."
+        )
+    calibration, shared = resolve_anchors(calibration, anchors)
+    paths = Mimic(calibration, causes, shared)
     fit = MimicFit(paths, paths.studied(interaction=form == "interaction"), equal_sd, se)
     paths.require_link(fit.free)
     omnibus, by_comparison = mimic_tests(fit, test)

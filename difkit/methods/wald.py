@@ -51,7 +51,7 @@ def wald(
     check_decision_rule(adjust, alpha)
     calibration = calibrate_groups(data, model, options, priors)
     se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
-    shared = resolve_anchors(calibration, anchors)
+    calibration, shared = resolve_anchors(calibration, anchors)
     fit = IRTFit(calibration, calibration.fit(calibration.equal(shared)), shared, se, seed)
     omnibus, by_comparison = wald_tests(fit, compared)
     _test_infinite_items(fit, compared, omnibus)
@@ -104,8 +104,10 @@ def wald2(
     calibration = calibrate_groups(data, model, options, priors)
     se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
     untested = data.positions(() if anchors is None else anchors, "anchor")
-    calibration.anchors_selected = are_selected(anchors)
+    calibration = replace(calibration, anchors_selected=are_selected(anchors))
+    calibration = calibration.with_note(
+        "The groups' scales come from all items, any with DIF included."
+    )
     fit = replace(two_stage_fit(calibration), anchor_positions=untested, se=se, seed=seed)
-    calibration.notes.append("The groups' scales come from all items, any with DIF included.")
     name = "Two-stage Wald test (Wald-2)"
     return latent_result(name, fit, compared, *wald_tests(fit, compared), adjust, alpha)

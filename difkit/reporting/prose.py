@@ -161,7 +161,7 @@ def _model_sentences(analysis: Analysis) -> list[str]:
             f"The logit of each guessing parameter had a normal prior with mean {mean:.2f} "
             f"(a probability of {expit(mean):.2f}) and standard deviation {sd:g}."
         )
-        sentences += [POOLED] if POOLED in calibration.notes else []
+        sentences += [POOLED] if calibration.guessing_pooled else []
     if analysis.model_from_data:
         sentences.append(
             "The choice between two and three parameters for binary items was made from the data, "

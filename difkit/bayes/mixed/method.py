@@ -87,15 +87,18 @@ def mixed_model(
     if anchors is None and random_dif:
         if not random_groups:
             calibration.require_link(np.flatnonzero(studied))
-        calibration.notes.append("No anchors: each group's DIF is taken to average zero.")
+        calibration = calibration.with_note(
+            "No anchors: each group's DIF is taken to average zero."
+        )
     else:
-        studied[resolve_anchors(calibration, anchors)] = False
+        calibration, shared = resolve_anchors(calibration, anchors)
+        studied[shared] = False
     if random_items and studied.sum() < FEWEST_RANDOM:
         raise ValueError(
             f"An SD over items takes at least {FEWEST_RANDOM} that are not anchors, and there are "
             f"{studied.sum()}. Use items='fixed'."
         )
-    calibration.notes.append(
+    calibration = calibration.with_note(
         "The statistic is the posterior mean over the SD of an item's clearest DIF, and p is twice "
         "the smaller posterior tail, corrected for the number of groups."
     )

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from difkit.basics.arrays import MISSING, Floats, Ints
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.irt.layout import Layout
 from difkit.irt.solver.batches import OwnCurves, Part, Patterns, SharedCurves
 
@@ -67,6 +67,16 @@ class Sample:
                 for k in range(counts.shape[2]):
                     counts[group, :, k] += self.weights[piece] @ (self.answers[piece] == k)
         return counts
+
+    @cached_property
+    def answered(self) -> Floats:
+        """(groups, items): the weighted number of answers."""
+        return self.category_counts.sum(axis=2)
+
+    @cached_property
+    def varies(self) -> Flags:
+        """(groups, items): did the group give more than one kind of answer?"""
+        return np.count_nonzero(self.category_counts, axis=2) > 1
 
     def _worth_sharing(self) -> int:
         plain = self.layout.is_2pl and self.answers.min() != MISSING

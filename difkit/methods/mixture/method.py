@@ -67,7 +67,7 @@ def mixture(
     causes = _predictors(data, everyone, covariates)
     search = Search(calibrate(everyone, model or "2pl"), causes.values)
     calibration, name = search.calibration, criterion.upper()
-    named = None if anchors is None else resolve_anchors(calibration, anchors)
+    named = None if anchors is None else resolve_anchors(calibration, anchors)[1]
     if obstacle := _obstacle(search, classes or 2):
         raise ValueError(obstacle)
     if model is None and "3pl" in calibrate(everyone, None).models:

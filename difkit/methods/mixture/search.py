@@ -52,7 +52,7 @@ class Search:
 
     @cached_property
     def one_class(self) -> Estimate:
-        return self.calibration.separate
+        return self.calibration.fit_separately()
 
     def labels(self, n_classes: int, anchors: Ints | list[int]) -> Ints:
         labels = group_labels(self.layout, n_classes, self.calibration.equal(anchors))
@@ -122,7 +122,7 @@ class Search:
             groups=class_names(n_classes),
             weights=(membership.clip(1e-6) * self.counts).ravel(),
         )
-        return Calibration(stacked, self.calibration.models)
+        return Calibration.of(stacked, self.calibration.models)
 
 
 def class_names(n_classes: int) -> tuple[str, ...]:
