@@ -1,9 +1,13 @@
+from .classes import dif_probabilities as dif_probabilities
 from .columns import column_dots as column_dots
 from .columns import column_lines as column_lines
 from .comparison import method_flags as method_flags
 from .items import anchor_ranking as anchor_ranking
 from .items import item_curves as item_curves
 from .items import item_tests as item_tests
+from .lasso import path_chart as path_chart
+from .mixed import dif_map as dif_map
+from .mixed import spread_intervals as spread_intervals
 from .paths import path_diagram as path_diagram
 from .posterior import curve_bands as curve_bands
 from .posterior import effect_intervals as effect_intervals
@@ -11,3 +15,4 @@ from .posterior import predictive_scores as predictive_scores
 from .posterior import prior_posterior as prior_posterior
 from .posterior import traces as traces
 from .style import finish as finish
+from .tree import tree_chart as tree_chart
