@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from difkit import charts
 from difkit.anchors import refitting
 from difkit.anchors.ranking import Ranking
 from difkit.anchors.single_anchor import CRITERIA, rank_by_single_anchors
@@ -17,10 +18,7 @@ from difkit.basics.arrays import Ints
 from difkit.fitting.calibration import Calibration, ModelChoice, Priors
 from difkit.fitting.model_choice import calibrate_groups
 from difkit.responses import Responses
-from difkit.results.display import html_block
-
-if TYPE_CHECKING:
-    import altair as alt
+from difkit.results import Chart, Display, Displayed
 
 STRATEGIES: dict[str, Callable[[Calibration, int], Ranking]] = {
     "sparse": rank_by_sparse_link,
@@ -34,7 +32,7 @@ DEFAULT_STRATEGY = "sparse"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Anchors(Sequence[str]):
+class Anchors(Displayed, Sequence[str]):
     """The chosen items' names. `.table` and `.plot()` show the ranking behind them."""
 
     names: tuple[str, ...]
@@ -61,10 +59,8 @@ class Anchors(Sequence[str]):
         }
         return pd.DataFrame(columns, index=index)
 
-    def plot(self) -> alt.TopLevelMixin:
+    def plot(self) -> Chart:
         """Chart each item's criterion, with the anchors marked."""
-        from difkit import charts
-
         title = f"Anchors by the {self.strategy!r} strategy"
         return charts.anchor_ranking(self.table, self.ranking.criterion_name, title)
 
@@ -72,11 +68,8 @@ class Anchors(Sequence[str]):
         chosen = f"Anchors by the {self.strategy!r} strategy: {', '.join(self.names)}."
         return [chosen, f"Criterion (low is good): {self.ranking.criterion_name}.", *self.notes]
 
-    def __repr__(self) -> str:
-        return "\n".join(self.describe())
-
-    def _repr_html_(self) -> str:
-        return html_block(self.describe(), self.table.round(3))
+    def _display(self) -> Display:
+        return Display(self.describe(), [self.table.round(3)], text_rows=0)
 
 
 def select_anchors(

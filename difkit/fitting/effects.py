@@ -6,12 +6,15 @@ from scipy.special import expit
 from difkit.basics.arrays import Floats
 from difkit.fitting.fit import IRTFit
 from difkit.irt.effects import areas, score_gaps
+from difkit.results import Effect
+from difkit.results import largest as largest
 
 EFFECT_NAME = "Expected score difference"
 EFFECT_MEANING = (
     "the focal group's expected item score minus that of equally able people in the reference "
     "group, averaged over the focal group. Negative: the item favours the reference group."
 )
+EXPECTED_SCORE = Effect(EFFECT_NAME, EFFECT_MEANING)
 FINE = 201  # nodes; an absolute value has a corner, and needs more of them than a smooth curve
 
 
@@ -29,12 +32,6 @@ def signed_difference(fit: IRTFit, contrasts: Floats) -> Floats:
     gaps, weights = item_gaps(fit, contrasts, fit.estimate.point.n_nodes)
     gaps[:, fit.anchor_positions] = np.nan  # zero by assumption, not by estimate
     return (gaps @ weights).T
-
-
-def largest(effects: Floats) -> Floats:
-    """Each item's effect that is largest in size."""
-    size = np.where(np.isnan(effects), -1, np.abs(effects))
-    return effects[np.arange(len(effects)), size.argmax(axis=1)]
 
 
 def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:

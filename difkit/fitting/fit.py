@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from difkit import charts
 from difkit.basics.arrays import Floats, Ints
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.standard_errors import covariance_of, default_estimator
@@ -18,15 +18,11 @@ from difkit.irt.solver.covariance import Covariance
 from difkit.irt.solver.evaluation import eap_scores
 from difkit.irt.solver.newton import Estimate
 from difkit.responses import Responses
-from difkit.results import Parameters
-from difkit.results.display import html_block
-
-if TYPE_CHECKING:
-    import altair as alt
+from difkit.results import Chart, Display, Displayed, Parameters
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IRTFit:
+class IRTFit(Displayed):
     """A fitted model: see `.items`, `.groups`, `.loglik`, `.converged`, `.scores()`, `.plot()`."""
 
     calibration: Calibration
@@ -164,10 +160,8 @@ class IRTFit:
         index = pd.MultiIndex.from_product(levels, names=["group", "item", "theta"])
         return pd.DataFrame({"expected": expected[:, chosen].ravel()}, index=index).reset_index()
 
-    def plot(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
+    def plot(self, items: Iterable[str] | None = None) -> Chart:
         """Chart each group's curves of these items."""
-        from difkit import charts
-
         return charts.item_curves(self.curves(items))
 
     def _standard_errors(self) -> Floats:
@@ -182,11 +176,8 @@ class IRTFit:
             lines.append(f"Reference group: {self.data.reference}. Anchors: {shared or 'none'}.")
         return [*lines, *self.calibration.notes]
 
-    def __repr__(self) -> str:
-        return "\n".join([*self.describe(), str(self.groups.round(3)), str(self.items.round(3))])
-
-    def _repr_html_(self) -> str:
-        return html_block(self.describe(), self.groups.round(3), self.items.round(3))
+    def _display(self) -> Display:
+        return Display(self.describe(), [self.groups.round(3), self.items.round(3)], text_rows=60)
 
 
 def two_stage_fit(calibration: Calibration, all_equal: Estimate | None = None) -> IRTFit:

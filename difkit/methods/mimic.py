@@ -20,7 +20,7 @@ from difkit.fitting.model_choice import calibrate
 from difkit.fitting.requirements import refuse_survey
 from difkit.fitting.standard_errors import choose_estimator
 from difkit.responses import Responses
-from difkit.results import DIFResult, Parameters, Tests, check_decision_rule
+from difkit.results import DIFResult, Effect, Parameters, Tests, check_decision_rule
 
 if TYPE_CHECKING:
     import altair as alt
@@ -30,6 +30,7 @@ EFFECT_MEANING = (
     "the log odds of a higher answer in the focal group minus those of equally able people in the "
     "reference group, at the focal group's latent mean. Negative: the item favours the reference."
 )
+LOG_ODDS_RATIO = Effect(EFFECT_NAME, EFFECT_MEANING)
 FORMS = ("interaction", "uniform")
 TESTS = {"wald": "Wald", "lr": "likelihood-ratio"}
 

@@ -65,7 +65,7 @@ def _test_infinite_items(fit: IRTFit, contrasts: Contrasts, omnibus: Tests) -> N
     The likelihood-ratio test still exists, so such an item gets that test's p, and a note.
     """
     all_groups_equal = len(contrasts.joint) == len(fit.data.focal_groups)
-    infinite = fit.trouble.infinite.any(axis=0) & (omnibus.note != "anchor")
+    infinite = fit.trouble.infinite.any(axis=0) & (omnibus.reasons != "anchor")
     if not infinite.any() or fit.data.is_survey or not all_groups_equal:
         return
     if fit.trouble.unlinked.any():
@@ -75,7 +75,7 @@ def _test_infinite_items(fit: IRTFit, contrasts: Contrasts, omnibus: Tests) -> N
         value, df, _ = item_test(models, NestedModels.likelihood_ratio, item, *models.pair(item))
         if not np.isnan(value):
             omnibus.df[item], omnibus.p[item] = df, chdtrc(df, value)
-            omnibus.note[item] += f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
+            omnibus.reasons[item] += f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
 
 
 def wald2(

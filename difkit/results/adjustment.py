@@ -1,9 +1,13 @@
 """Adjusting p-values for the number of tests."""
 
+from typing import Literal
+
 import numpy as np
 
 from difkit.basics.arguments import check_choice
 from difkit.basics.arrays import Floats
+
+type Adjustment = Literal["bh", "holm", "bonferroni", "none"]
 
 ADJUSTMENTS = {
     "none": "no adjustment",

@@ -4,20 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from difkit import charts
 from difkit.results.adjustment import ADJUSTMENTS
-from difkit.results.display import html_block
+from difkit.results.display import Chart, Display, Displayed
 from difkit.results.result import DIFResult
-
-if TYPE_CHECKING:
-    import altair as alt
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """What `compare` returns: see `.table`, `.decisions`, `.counts` and `.plot()`."""
 
     results: Mapping[str, DIFResult]
@@ -57,17 +54,12 @@ class Comparison:
         each = ", ".join(f"{group} ({name})" for name, group in references.items())
         return [*lines, f"The reference groups differ: {each}."]
 
-    def plot(self) -> alt.TopLevelMixin:
+    def plot(self) -> Chart:
         """Chart `.decisions` as a grid of items by methods."""
-        from difkit import charts
-
         return charts.method_flags(self.decisions, subtitle=self.describe())
 
-    def __repr__(self) -> str:
-        return "\n".join(["Methods compared", *self.describe(), self.decisions.to_string()])
-
-    def _repr_html_(self) -> str:
-        return html_block(self.describe(), self.decisions, title="Methods compared")
+    def _display(self) -> Display:
+        return Display(self.describe(), [self.decisions], title="Methods compared")
 
 
 def compare(

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Self
+from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from difkit.basics.arrays import Floats, Texts
+from difkit import charts
+from difkit.basics.arrays import Floats
+from difkit.responses import Responses
 from difkit.results.adjustment import ADJUSTMENTS, adjust_p, check_decision_rule
-from difkit.results.display import html_block
-
-if TYPE_CHECKING:
-    import altair as alt
+from difkit.results.display import Chart, Display, Displayed
+from difkit.results.findings import Effect, Findings, Parameters, Tests
+from difkit.results.reasons import are_anchors
 
 COLUMNS = ("statistic", "df", "p", "p_adjusted", "flagged", "effect", "note")
 ANCHORS_COUNT = "As the anchors were selected from the data, the adjustment counted them as tests."
@@ -26,45 +27,8 @@ def _labels(names: tuple[str, ...], name: str | None = None) -> pd.Index:
     return pd.Index(names, name=name)
 
 
-@dataclass(frozen=True)
-class Tests:
-    """A family of tests, as arrays of one shape: (items,) or (items, comparisons).
-
-    Where there is no test, `p` is NaN and `note` gives the reason.
-    """
-
-    __test__ = False  # its name would make pytest collect it
-
-    statistic: Floats
-    df: Floats
-    p: Floats
-    effect: Floats
-    note: Texts
-
-    def __getitem__(self, index: Any) -> Tests:
-        parts = self.statistic, self.df, self.p, self.effect, self.note
-        return Tests(*(part[index] for part in parts))
-
-    @classmethod
-    def chi_square(cls, statistic: Floats, df: Floats, effect: Floats, note: Texts) -> Self:
-        """Chi-square tests. One without degrees of freedom is no test, so it becomes NaN."""
-        tested = (df > 0) & ~np.isnan(statistic)
-        statistic, df = np.where(tested, statistic, np.nan), np.where(tested, df, np.nan)
-        return cls(statistic, df, chdtrc(df, statistic), effect, note)
-
-
-@dataclass(frozen=True)
-class Parameters:
-    """Estimates on the reference group's scale, NaN where there is none."""
-
-    slope: Floats  # (groups, items)
-    difficulty: Floats  # (groups, items, steps)
-    mean: Floats  # (groups,)
-    sd: Floats  # (groups,)
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class DIFResult:
+class DIFResult(Displayed):
     """The outcome of a DIF method: see `.table`, `.contrasts`, `.effects`, `.flagged`, `.plot()`.
 
     >>> import difkit as dk
@@ -90,6 +54,47 @@ class DIFResult:
     notes: tuple[str, ...] = ()  # choices that the method made for the user, and why
     adjust: str = "bh"
     alpha: float = 0.05
+
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        data: Responses,
+        findings: Findings,
+        effect: Effect,
+        *,
+        adjust: str,
+        alpha: float,
+        **fields: Any,
+    ) -> Self:
+        """Make a method's result. The items that its omnibus tests note as anchors are `.anchors`.
+
+        Arguments:
+            method: the method's name, as the result's title.
+            data: the responses that were analysed.
+            findings: the tests.
+            effect: what their `effect` is.
+            adjust, alpha: the rule that decides which items are flagged.
+            fields: any other field, such as `notes`, `effect_sizes` or those of a subclass.
+        """
+        several = effect.with_several if len(findings.comparisons) > 1 else ""
+        usual: dict[str, Any] = {
+            "items": data.items,
+            "reference": data.reference,
+            "anchors": tuple(compress(data.items, are_anchors(findings.omnibus.reasons))),
+            "effect_sizes": dict,
+        }
+        return cls(
+            method=method,
+            comparisons=findings.comparisons,
+            omnibus=findings.omnibus,
+            by_comparison=findings.by_comparison,
+            effect_name=effect.name,
+            effect_meaning=f"{effect.meaning} {several}".rstrip(),
+            adjust=adjust,
+            alpha=alpha,
+            **usual | fields,
+        )
 
     def __post_init__(self) -> None:
         check_decision_rule(self.adjust, self.alpha)
@@ -136,13 +141,11 @@ class DIFResult:
         Selected anchors are the items that looked best, so the others look worse than chance
         would make them. The anchors therefore count as tests that found nothing.
         """
-        passed = int(np.count_nonzero(tests.note == "anchor")) if self.anchors_selected else 0
+        passed = int(np.count_nonzero(are_anchors(tests.reasons))) if self.anchors_selected else 0
         return adjust_p(tests.p, adjust or self.adjust, passed)
 
-    def plot(self) -> alt.TopLevelMixin:
+    def plot(self) -> Chart:
         """Chart each item's effect, marked by the decision in `.table`."""
-        from difkit import charts
-
         return charts.item_tests(
             self.table,
             anchors=self.anchors,
@@ -205,8 +208,5 @@ class DIFResult:
         }
         return pd.DataFrame(columns, index=self.table.index)
 
-    def __repr__(self) -> str:
-        return "\n".join([self.method, *self.describe(), self.readable_table().to_string()])
-
-    def _repr_html_(self) -> str:
-        return html_block(self.describe(), self.readable_table(), title=self.method)
+    def _display(self) -> Display:
+        return Display(self.describe(), [self.readable_table()], title=self.method)

@@ -16,6 +16,7 @@ from difkit.irt.layout import LOG_SD
 from difkit.irt.quadratic import sequential_z
 from difkit.irt.solver.newton import QUADRATURE_ERROR, maximise
 from difkit.results import Tests
+from difkit.results.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def mimic_tests(fit: MimicFit, test: str) -> tuple[Tests, dict[str, Tests]]:
             dropped = entries[item, fit.free[item] & (mimic.obstacles[item] == "")[:, None]]
             if not np.isnan(value := likelihood_ratio(fit, dropped)):
                 omnibus.df[item], omnibus.p[item] = len(dropped), chdtrc(len(dropped), value)
-                omnibus.note[item] += f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
+                omnibus.reasons[item] += (
+                    f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
+                )
     return omnibus, tests
 
 

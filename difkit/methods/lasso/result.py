@@ -101,7 +101,7 @@ def lasso(
         )
         if chosen == len(stops) - 1:
             omnibus.p[:] = np.nan
-            omnibus.note[omnibus.note != "anchor"] = "the path ended before its best penalty"
+            omnibus.reasons[omnibus.reasons != "anchor"] = "the path ended before its best penalty"
     return LassoResult(
         method=f"DIF lasso ({form}), {mimic.calibration.model_name}",
         items=data.items,
@@ -181,7 +181,7 @@ def _tests(refit: MimicFit, selected: Flags, obstacles: Texts) -> tuple[Tests, d
     def filled(tests: Tests, where: Flags, note: Texts) -> Tests:
         p, effect = np.where(where, 1.0, tests.p), np.where(where, 0.0, tests.effect)
         note[selected] = tests.note[selected]
-        return replace(tests, p=p, effect=effect, note=note)
+        return replace(tests, p=p, effect=effect, reasons=note)
 
     by_comparison = {kind: filled(t, left_out, notes.copy()) for kind, t in by_comparison.items()}
     return filled(omnibus, left_out.any(axis=1), item_notes(notes)), by_comparison

@@ -159,8 +159,8 @@ def _tests(columns: Columns, kind: str) -> Tests:
     statistic, df, effect = (columns[kind + part] for part in ("", "_df", "_effect"))
     tests = Tests.chi_square(statistic, df, effect, columns["note"])
     # Only part of a test can be lacking, as when a group has one score and so no slope.
-    unexplained = np.isnan(tests.p) & ~tests.note.astype(bool)
-    return replace(tests, note=np.where(unexplained, "too few people to tell", tests.note))
+    unexplained = np.isnan(tests.p) & ~tests.reasons.astype(bool)
+    return replace(tests, reasons=np.where(unexplained, "too few people to tell", tests.reasons))
 
 
 def _explain(

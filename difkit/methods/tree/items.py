@@ -36,7 +36,7 @@ def split_tests(data: Responses, splits: list[Node], anchors: tuple[str, ...]) -
         try:
             found = wald(split_data(data, node), anchors or None, model="rasch").omnibus
         except ValueError as error:  # a branch may lack the anchors, say; the tree still stands
-            tests.note[:, k] = str(error)
+            tests.reasons[:, k] = str(error)
             continue
         for name, values in vars(found).items():
             getattr(tests, name)[:, k] = values
@@ -55,7 +55,7 @@ def item_tests(by_split: Tests, root: Node, is_anchor: Flags) -> Tests:
         return Tests(p * np.nan, p * np.nan, p, p * 0, note)
     clearest = by_split[np.arange(n_items), np.nan_to_num(by_split.p, nan=2).argmin(axis=1)]
     p = np.minimum(clearest.p * np.count_nonzero(~np.isnan(by_split.p), axis=1), 1)
-    return replace(clearest, p=p, effect=largest(by_split.effect), note=_notes(by_split.note))
+    return replace(clearest, p=p, effect=largest(by_split.effect), reasons=_notes(by_split.note))
 
 
 def _notes(notes: Texts) -> Texts:
