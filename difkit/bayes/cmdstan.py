@@ -49,13 +49,11 @@ def run_cmdstan(
         for chain, init in enumerate(inits, start=1):
             cmdstanpy.write_stan_json(str(folder / f"init{chain}.json"), init)
             own = f"id={chain} init=init{chain}.json data file=data.json random seed={seed}"
-            output = f"output file=draws{chain}.csv refresh={REFRESH}"
+            output = f"output file=draws_{chain}.csv refresh={REFRESH} save_cmdstan_config=1"
             commands.append([*start, *own.split(), *output.split()])
         _run_together(commands, folder, iterations, progress)
         with cmdstanpy.disable_logging():  # our own diagnostics say all that it would
-            fit: Any = cmdstanpy.from_csv(
-                [str(folder / f"draws{chain + 1}.csv") for chain in range(len(inits))]
-            )
+            fit: Any = cmdstanpy.from_output_files(sorted(folder.glob("draws_*")))
             fit.draws()  # read now, while the files are there
     return fit
 
