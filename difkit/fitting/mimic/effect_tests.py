@@ -16,7 +16,6 @@ from difkit.irt.layout import LOG_SD
 from difkit.irt.quadratic import sequential_z
 from difkit.irt.solver.newton import QUADRATURE_ERROR, maximise
 from difkit.results import Tests
-from difkit.results.reasons import Reason
 
 
 @dataclass(frozen=True)
