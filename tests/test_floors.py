@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,9 +89,7 @@ def circle(imports, place_of):
         TopologicalSorter(graph).prepare()
     except CycleError as error:
         places = error.args[1]
-        return [
-            str(graph[after][before]) for before, after in zip(places, places[1:], strict=False)
-        ]
+        return [str(graph[after][before]) for before, after in pairwise(places)]
     return []
 
 
