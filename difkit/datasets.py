@@ -1,7 +1,7 @@
 """Data sets. Each has its credit in `.notes`; real ones have their items' wording in `.labels`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -20,11 +20,16 @@ CREDITS = {
 }
 
 
-def verbal_aggression(categories: int = 2) -> Responses:
+def verbal_aggression(categories: Literal[2, 3] = 2) -> Responses:
     """Would you curse, scold or shout, or want to? 316 students, 24 items, by gender.
 
-    The answers were no, perhaps and yes. `categories=3` keeps them as 0, 1 and 2; by default,
-    perhaps and yes are both 1. The covariate `anger` is a trait anger score.
+    The answers were no, perhaps and yes. The covariate `anger` is a trait anger score.
+
+    Arguments:
+        categories: 3 keeps the answers as 0, 1 and 2. With 2, perhaps and yes are both 1.
+
+    Reference: De Boeck, P., and Wilson, M. (Eds.) (2004). Explanatory Item Response Models.
+    Springer.
 
     >>> data = verbal_aggression()
     >>> data.groups, data.group_sizes.tolist()
@@ -43,6 +48,10 @@ def math_exam() -> Responses:
     the two, as their labels say. An item that was not attempted counts as wrong. Covariates:
     gender, study (programme 155 or 571), semester, attempt, and tests (online exercises solved).
 
+    Reference: Zeileis, A., Umlauf, N., and Leisch, F. (2014). Flexible generation of e-learning
+    exams in R: Moodle quizzes, OLAT assessments, and beyond. Journal of Statistical Software,
+    58(1), 1-36.
+
     >>> data = math_exam()
     >>> data.group_sizes.tolist(), data.labels["payflow"]
     ([334, 395], 'Payment flow (differed between batches)')
@@ -57,6 +66,9 @@ def spisa() -> Responses:
 
     Covariates: gender, age, semester, elite (the university's status), and spon (how often the
     student read SPIEGEL Online, which ran the quiz).
+
+    Reference: Strobl, C., Kopf, J., and Zeileis, A. (2015). Rasch trees: A new method for
+    detecting differential item functioning in the Rasch model. Psychometrika, 80, 289-316.
 
     >>> spisa().covariates.columns.tolist()
     ['gender', 'age', 'semester', 'elite', 'spon']
@@ -76,6 +88,9 @@ def phq9() -> Responses:
     White and Black are non-Hispanic. Covariates: gender and age (80 means 80 or more). The survey
     weights are not included, so the results describe this sample and not the US population.
 
+    Reference: Kroenke, K., Spitzer, R. L., and Williams, J. B. W. (2001). The PHQ-9: Validity of
+    a brief depression severity measure. Journal of General Internal Medicine, 16, 606-613.
+
     >>> phq9().groups
     ('White', 'Black', 'Mexican American', 'Other Hispanic', 'Other race')
     """
@@ -87,6 +102,9 @@ def snap_simulated() -> Responses:
 
     His SNAP data are not public. These were drawn from his final model, with his three group
     sizes. His anchors were items 3, 9, 10, 13, 21 and 22. data/README.md lists the true DIF.
+
+    Reference: Harpole, J. K. (2015). A Bayesian MIMIC Model for Testing Non-uniform DIF in Two
+    and Three Groups. Dissertation, University of Kansas.
 
     >>> snap_simulated().group_sizes.tolist()
     [1305, 348, 213]

@@ -1,24 +1,19 @@
 """The tables and warning signs that a `Responses` displays."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from difkit.basics.arrays import Flags, Floats
-from difkit.basics.words import counted, listed
+from difkit.basics.arrays import Floats
+from difkit.basics.words import counted
 from difkit.checking.dimensions import SecondDimension, first_dimension, second_dimension
-from difkit.checking.moments import ItemMoments, Sample, correlations, ratio
+from difkit.checking.moments import ItemMoments, People, ScoredTest, correlations, divide
+from difkit.checking.signs import Sign, dimension_signs, item_signs, size_signs
 
-if TYPE_CHECKING:
-    from difkit.responses import Responses
-
-WEAK = 0.10  # an item that correlates less than this with the others says little about the trait
-FALSE_ALARMS = 0.05  # for all the items together
-SMALL_GROUP = 50
 GROUPS_SHOWN = 6
 
 
@@ -26,6 +21,15 @@ class DataCheck:
     """Tidy tables on a `Responses`: `.groups`, `.items`, `.by_group` and `.signs`.
 
     Counts and shares missing are of people. All other statistics use the sampling weights.
+    For k items with average variance v and average covariance c, the reliability is coefficient
+    alpha, k c / (v + (k - 1) c). `data.check` makes one.
+
+    Arguments:
+        data: the answers, groups and weights.
+        remarks: sentences to show below the sizes, such as what reading left out.
+
+    Reference: Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests.
+    Psychometrika, 16, 297-334.
 
     >>> import difkit as dk
     >>> check = dk.datasets.verbal_aggression().check
@@ -33,11 +37,12 @@ class DataCheck:
     (0.88, {'female': 243, 'male': 73})
     """
 
-    def __init__(self, data: Responses) -> None:
-        self._data = data
-        self._everyone = Sample(data, np.arange(len(data.answers)))
+    def __init__(self, data: ScoredTest, remarks: Sequence[str] = ()) -> None:
+        self._data, self._remarks = data, remarks
+        self._sizes = np.bincount(data.membership, minlength=len(data.groups))
+        self._everyone = People(data, np.arange(len(data.answers)))
         self._samples = {
-            group: Sample(data, np.flatnonzero(data.membership == g))
+            group: People(data, np.flatnonzero(data.membership == g))
             for g, group in enumerate(data.groups)
         }
         self._overall = self._everyone.moments()
@@ -99,98 +104,65 @@ class DataCheck:
 
     @cached_property
     def second_dimension(self) -> SecondDimension:
+        """Whether the items share more than one thing: `.found`, `.strength` and `.loadings`."""
         r, n, first = self._structure
         low, high = np.array([(codes[0], codes[-1]) for codes in self._data.codes]).T
-        easiness = np.nan_to_num(ratio(self._overall.mean - low, high - low) - 0.5)
+        easiness = np.nan_to_num(divide(self._overall.mean - low, high - low) - 0.5)
         return second_dimension(r, n, first, np.sign(first) * easiness)
 
     @cached_property
     def signs(self) -> pd.DataFrame:
         """A row per warning sign: its kind, the item and group if it is about one, a message."""
         rows = [
-            (kind, item, group, message)
-            for kind, items, group, message in self._findings
-            for item in items or (None,)
+            (sign.kind, item, sign.group, sign.message)
+            for sign in self._findings
+            for item in sign.items or (None,)
         ]
         return pd.DataFrame(rows, columns=["sign", "item", "group", "message"])
 
     @cached_property
-    def _findings(self) -> list[tuple[str, list[str], str | None, str]]:
-        found: list[tuple[str, list[str], str | None, str]] = []
-        names = np.array(self._data.items, dtype=object)
-
-        def add(kind: str, which: Flags, group: str | None, message: str) -> None:
-            if which.any():
-                found.append(
-                    (kind, [*names[which]], group, f"{message}: {listed(names[which], 12)}.")
-                )
-
+    def _findings(self) -> list[Sign]:
         # With many reversed items the plain rest score is noise, so they enter it turned round.
-        direction = np.where(self._structure[2] < 0, -1.0, 1.0)
+        _, _, loadings = self._structure
+        direction = np.where(loadings < 0, -1.0, 1.0)
         overall, within = self._overall, self._within
         if (direction < 0).any():
             overall = self._everyone.moments(direction)
             within = {group: sample.moments(direction) for group, sample in self._samples.items()}
-        ceiling = _upper_bound(overall, len(names))
-        reversed_ = ceiling < 0
-        advice = "Reversed or miskeyed? These run against the other items"
-        add("reversed", reversed_, None, advice)
-        weak = ~reversed_ & (ceiling < WEAK)
-        add("weak", weak, None, "Miskeyed or off topic? These hardly relate to the other items")
-        constant = ~(overall.sd > 1e-6)
-        add("constant", constant, None, "No variation in the answers to")
-        for group, moments in within.items() if len(within) > 1 else ():
-            here = _upper_bound(moments, len(names) * len(within)) < 0
-            add("reversed", here & ~reversed_, group, f"{advice} in {group}")
-            add("unanswered", moments.n == 0, group, f"Nobody in {group} answered")
-            alike = (moments.n > 1) & ~(moments.sd > 1e-6) & ~constant
-            add("constant", alike, group, f"Everyone in {group} gave the same answer to")
-        for group, size in zip(self._data.groups, self._data.group_sizes.tolist(), strict=True):
-            if size < SMALL_GROUP:
-                message = (
-                    f"{group} has only {counted(size, 'person')}, so DIF will be hard to find."
-                )
-                found.append(("small group", [], group, message))
-
-        if (second := self.second_dimension).found:
-            loadings = second.loadings * direction
-            order, clear = np.argsort(-loadings), abs(loadings).max() / 3
-            one = [names[j] for j in order if loadings[j] > clear]
-            other = [names[j] for j in order[::-1] if loadings[j] < -clear]
-            message = (
-                f"A second dimension, {second.strength:.0%} as strong as the first, sets "
-                f"{listed(one, 5)} apart from {listed(other, 5) or 'the rest'}. "
-                "Groups that differ on it can show DIF."
-            )
-            found.append(("second dimension", [], None, message))
-        return found
+        return [
+            *item_signs(self._data.items, overall, within),
+            *size_signs(self._data.groups, self._sizes),
+            *dimension_signs(self._data.items, self.second_dimension, direction),
+        ]
 
     def describe(self) -> list[str]:
         """The sentences that stand above the tables."""
         data = self._data
         length = self._overall.n.sum() / len(data.answers)
         missing = 1 - length / len(data.items)
-        groups = f" in {len(data.groups)} groups (reference: {data.reference})"
-        lines = [
-            f"{counted(len(data.answers), 'person')}{groups if data.focal_groups else ''}, "
-            f"{counted(len(data.items), 'item')}, "
-            f"{f'{missing:.1%}' if missing == 0 or missing >= 0.001 else 'under 0.1%'} "
-            "of answers missing.",
-        ]
+        people = counted(len(data.answers), "person")
+        if len(data.groups) > 1:
+            people += f" in {len(data.groups)} groups (reference: {data.groups[0]})"
+        share = "under 0.1%" if 0 < missing < 0.001 else f"{missing:.1%}"
+        lines = [f"{people}, {counted(len(data.items), 'item')}, {share} of answers missing."]
         if np.isfinite(self.reliability):
             taken = f" for the {length:.0f} items of an average person" if missing > 0.05 else ""
             lines.append(f"Reliability (alpha){taken}: {self.reliability:.2f}.")
         if data.weights is not None:
             lines.append("Means, correlations and reliabilities use the sampling weights.")
-        if data.cluster is not None:
-            lines.append(f"People come in {counted(int(data.cluster.max()) + 1, 'cluster')}.")
-        if data.covariates is not None:
-            lines.append(f"Covariates: {listed(data.covariates.columns, 12)}.")
-        return [*lines, *data.notes]
+        return [*lines, *self._remarks]
 
     def warnings(self, most: int | None = None) -> list[str]:
-        """The messages of `.signs`, each once."""
-        messages = [message for *_, message in self._findings]
+        """The messages of `.signs`, each once.
+
+        Arguments:
+            most: how many to give before counting the rest; by default all.
+
+        >>> import difkit as dk
+        >>> dk.datasets.phq9().check.warnings()
+        []
+        """
+        messages = [sign.message for sign in self._findings]
         if most is not None and len(messages) > most:
             return [*messages[:most], f"And {len(messages) - most} more: see .check.signs."]
         return messages
@@ -205,7 +177,11 @@ class DataCheck:
         return _as_text(groups), _as_text(items)
 
     def verdict(self, most: int | None = None) -> list[str]:
-        """The warnings or, if there is none, what was looked for."""
+        """The warnings or, if there is none, what was looked for.
+
+        Arguments:
+            most: how many warnings to give before counting the rest; by default all.
+        """
         looked_for = "reversed or miskeyed item"
         if np.isfinite(self.second_dimension.strength):
             looked_for += ", or of a second dimension"
@@ -232,13 +208,6 @@ class DataCheck:
             f"<p>{'<br>'.join(map(escape, about))}</p>"
             f"<p><b>{'<br>'.join(map(escape, signs))}</b></p>{tables}<p>{more}</p></div>"
         )
-
-
-def _upper_bound(moments: ItemMoments, n_checks: int) -> Floats:
-    """How high each item-rest correlation could really be, by Fisher's z with Bonferroni's rule."""
-    z = np.arctanh(np.clip(moments.item_rest, -0.999999, 0.999999))
-    se = np.sqrt(ratio(1.0, moments.effective_n - 3))
-    return np.tanh(z - ndtri(FALSE_ALARMS / n_checks) * se)
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:

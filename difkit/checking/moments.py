@@ -6,21 +6,29 @@ raise a person's score on the other items, and with no gaps the statistics are t
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from difkit.basics.arrays import MISSING, Floats, Ints
 
-if TYPE_CHECKING:
-    from difkit.responses import Responses
-
 CELLS_AT_ONCE = 500_000
 
 
-def ratio(top: Floats | float, bottom: Floats | float) -> Floats:
+def divide(top: Floats | float, bottom: Floats | float) -> Floats:
     """NaN where there is nothing to divide by."""
     return top / np.where(bottom > 1e-12, bottom, np.nan)
+
+
+@dataclass(frozen=True)
+class ScoredTest:
+    """What the check needs to know of the data. `dk.Responses` describes the fields."""
+
+    answers: Ints
+    items: tuple[str, ...]
+    codes: tuple[tuple[int, ...], ...]
+    membership: Ints
+    groups: tuple[str, ...]
+    weights: Floats | None
 
 
 @dataclass(frozen=True)
@@ -35,19 +43,23 @@ class ItemMoments:
     reliability: float
 
 
-class Sample:
+class People:
     """Some of the people, handed out in blocks so that memory stays small."""
 
-    def __init__(self, data: Responses, rows: Ints) -> None:
+    def __init__(self, data: ScoredTest, rows: Ints) -> None:
         self.answers, self.rows = data.answers, rows
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         self.weights = weights / (1 if data.weights is None else data.weights.mean())
-        self.scores = np.zeros((len(data.items), data.n_categories.max() + 1))
+        # A row for each item holds the score of each category, and a last column for a gap.
+        self.scores = np.zeros((len(data.items), max(map(len, data.codes)) + 1))
         for item, codes in enumerate(data.codes):
             self.scores[item, : len(codes)] = codes
-        self.mean = np.zeros(len(data.items))
-        sums = sum(np.array([w @ x, w @ seen]) for x, seen, w in self.blocks())
-        self.mean = ratio(*np.asarray(sums))
+        self.mean = np.zeros(len(data.items))  # so that the first pass gives the plain scores
+        total, weight = np.zeros((2, len(data.items)))
+        for scores, seen, w in self.blocks():
+            total += w @ scores
+            weight += w @ seen
+        self.mean = divide(total, weight)
 
     def blocks(self) -> Iterator[tuple[Floats, Floats, Floats]]:
         """Deviations from the item means, 1 where there is an answer, and the weights."""
@@ -79,26 +91,27 @@ class Sample:
             sums += np.array(block)
             pairs += np.array([w @ total**2, w @ (length * (length - 1)), w.sum()])
         n, weight, squared_weight, squares, rest_sum, rest_squares, products = sums
-        effective_n = ratio(weight**2, squared_weight)
-        rest_squares = rest_squares - ratio(rest_sum**2, weight)
-        item_rest = ratio(products, np.sqrt(squares * np.maximum(rest_squares, 0)))
+        effective_n = divide(weight**2, squared_weight)
+        rest_squares = rest_squares - divide(rest_sum**2, weight)
+        item_rest = divide(products, np.sqrt(squares * np.maximum(rest_squares, 0)))
 
         # Coefficient alpha from the average variance and covariance, for a test as long as the
         # average person's. The whole pool of a booklet design is a test that nobody took.
-        variance = ratio(squares.sum(), weight.sum())
-        covariance = ratio(pairs[0] - squares.sum(), pairs[1])
-        length = weight.sum() / pairs[2]
+        total_squares, n_pairs, n_people = pairs
+        variance = divide(squares.sum(), weight.sum())
+        covariance = divide(total_squares - squares.sum(), n_pairs)
+        length = weight.sum() / n_people
         return ItemMoments(
             n=n.astype(int),
             effective_n=effective_n,
             mean=self.mean,
-            sd=np.sqrt(ratio(squares, weight - ratio(squared_weight, weight))),
+            sd=np.sqrt(divide(squares, weight - divide(squared_weight, weight))),
             item_rest=np.where((n > 2) & (squares > 1e-12), item_rest, np.nan),
-            reliability=float(ratio(length * covariance, variance + (length - 1) * covariance)),
+            reliability=float(divide(length * covariance, variance + (length - 1) * covariance)),
         )
 
 
-def correlations(samples: list[Sample]) -> tuple[Floats, Floats]:
+def correlations(samples: list[People]) -> tuple[Floats, Floats]:
     """Correlations of items within groups, and the effective number of people behind each.
 
     Both are (items, items), and zero on the diagonal and for pairs that nobody answered together.
@@ -113,7 +126,8 @@ def correlations(samples: list[Sample]) -> tuple[Floats, Floats]:
             spread += weighted_squares @ weighted_squares.T
             people += seen.T @ seen
     usable = (squares > 1e-12) & (squares.T > 1e-12) & ~np.eye(n_items, dtype=bool)
-    r = np.nan_to_num(ratio(products, np.sqrt(squares * squares.T)))
-    # One over the sandwich variance: unequal weights and rare extreme answers both cost precision.
-    effective_n = np.fmin(ratio(squares * squares.T, spread), people)
+    r = np.nan_to_num(divide(products, np.sqrt(squares * squares.T)))
+    # Unequal weights and rare extreme answers make a correlation less precise than its head count
+    # suggests. So count the people who would give its robust (sandwich) variance.
+    effective_n = np.fmin(divide(squares * squares.T, spread), people)
     return r * usable, effective_n * usable

@@ -14,9 +14,9 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from difkit.basics.cells import fold, number, tidy
+from difkit.basics.limits import check_limit, check_shape
 from difkit.basics.words import counted, listed
-from difkit.reading.cells import fold, number, tidy
-from difkit.reading.limits import check_limit, check_shape
 from difkit.reading.table import Table
 
 HEAD = 60  # the lines in which the header is looked for
@@ -25,7 +25,7 @@ CELLS_AT_ONCE = 5_000_000
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileOptions:
     """What the user said about the file. `read` documents the fields."""
 
     sep: str | None = None
@@ -36,9 +36,9 @@ class Layout:
     group: object = None
 
 
-def load(source: object, layout: Layout) -> Table:
+def load(source: object, options: FileOptions) -> Table:
     if isinstance(source, pd.DataFrame):
-        check_shape(*source.shape, layout.long)
+        check_shape(*source.shape, options.long)
         return Table.of(source)
     if not isinstance(source, str | PathLike):
         raise TypeError(
@@ -51,19 +51,19 @@ def load(source: object, layout: Layout) -> Table:
     check_limit("bytes", path.stat().st_size, path.name)
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
-        return _excel(path, layout)
+        return _excel(path, options)
     if suffix in (".sav", ".zsav", ".dta"):
-        return _labelled(path, layout)
+        return _labelled(path, options)
     if suffix in (".xls", ".ods", ".numbers", ".rds", ".rda", ".rdata", ".parquet", ".zip", ".gz"):
         raise ValueError(
             f"read cannot open {suffix} files. Save {path.name} as .csv, .xlsx, .sav or .dta, "
             "or load it with pandas and pass the DataFrame."
         )
     try:
-        return _text(path, layout)
+        return _text(path, options)
     except UnicodeError as error:
         raise ValueError(
-            f"{path.name} is not text in the encoding {layout.encoding}. Save it as 'CSV UTF-8', "
+            f"{path.name} is not text in the encoding {options.encoding}. Save it as 'CSV UTF-8', "
             "or name its encoding: encoding='cp1252' for a Western Windows file, "
             "encoding='utf-16' for Excel's 'Unicode Text'."
         ) from error
@@ -74,14 +74,14 @@ def load(source: object, layout: Layout) -> Table:
         ) from error
 
 
-def _text(path: Path, layout: Layout) -> Table:
+def _text(path: Path, options: FileOptions) -> Table:
     try:
-        name = codecs.lookup(layout.encoding).name
+        name = codecs.lookup(options.encoding).name
     except LookupError as error:
         raise UnicodeError from error  # the remedy is the same: name the right one
     encoding = "utf-8-sig" if name == "utf-8" else name
     with path.open(encoding=encoding, newline="") as file:
-        head = list(islice(file, HEAD + (layout.header or 0)))
+        head = list(islice(file, HEAD + (options.header or 0)))
         n_lines = len(head) + sum(1 for _ in file)
         filled = [line.strip("\r\n") for line in head if line.strip()]
         if not filled:
@@ -91,14 +91,14 @@ def _text(path: Path, layout: Layout) -> Table:
         below_titles = "\n".join(filled[len(filled) // 2 :])
         if len(below_titles) > SAMPLE:
             below_titles = below_titles[:SAMPLE].rsplit("\n", 1)[0]
-        sep = layout.sep or sniffer.sniff(below_titles, "\t;|,").delimiter
+        sep = options.sep or sniffer.sniff(below_titles, "\t;|,").delimiter
         if len(sep) != 1:
             raise ValueError("sep= takes one character, such as ',', ';' or '\\t'.")
         dialect: dict[str, Any] = {"delimiter": sep, "skipinitialspace": True}
         top = list(csv.reader(head, **dialect))
-        start, notes = _header_row(top, layout)
+        start, notes = _header_row(top, options)
         width = len(top[start])
-        check_shape(n_lines - start - 1, width, layout.long)
+        check_shape(n_lines - start - 1, width, options.long)
 
         # pandas would pad a row that lost a cell, and so shift its answers to other items.
         file.seek(0)
@@ -108,15 +108,16 @@ def _text(path: Path, layout: Layout) -> Table:
             lines.append(rows.line_num)
             widest = max(widest, len(row))
             if len(row) != width and (any(row[width:]) or (len(row) < width and any(row[1:]))):
-                from_r = " From R, write it with row.names=FALSE." * (len(row) == width + 1)
+                has_row_names = len(row) == width + 1 and len(lines) == 1
+                from_r = " From R, write it with row.names=FALSE." if has_row_names else ""
                 raise ValueError(
                     f"Line {rows.line_num} of {path.name} has {len(row)} cells, but the header "
                     f"has {width}. Mend that line, or set sep= or header= if they were misread."
-                    f"{from_r if len(lines) == 1 else ''}"
+                    f"{from_r}"
                 )
         if not lines:
             raise ValueError(f"{path.name} has a header but no rows.")
-        check_shape(len(lines), widest, layout.long)
+        check_shape(len(lines), widest, options.long)
         file.seek(0)
         next(islice(csv.reader(file, **dialect), start, None))
         chunks = pd.read_csv(
@@ -134,19 +135,19 @@ def _text(path: Path, layout: Layout) -> Table:
     return Table(frame, names, lines, semicolons=sep == ";", notes=notes)
 
 
-def _header_row(top: Sequence[Sequence[Any]], layout: Layout) -> tuple[int, list[str]]:
+def _header_row(top: Sequence[Sequence[Any]], options: FileOptions) -> tuple[int, list[str]]:
     """Which row holds the column names, and a note on what stands above it."""
     rows = [[fold(cell) for cell in row if fold(cell)] for row in top]
-    if layout.header is not None:
-        if not 1 <= layout.header <= len(rows):
+    if options.header is not None:
+        if not 1 <= options.header <= len(rows):
             raise ValueError("header= is the line that holds the column names, counted from 1.")
-        start = layout.header - 1
+        start = options.header - 1
     else:
         widest = max(map(len, rows))
         wide = [k for k, row in enumerate(rows) if len(row) > widest / 2]
         if not wide:
             raise ValueError("The first lines are empty. Set header= to the line with the names.")
-        start = next((k for k in wide if fold(layout.group) in rows[k]), wide[0])
+        start = next((k for k in wide if fold(options.group) in rows[k]), wide[0])
         if len(set(rows[start])) < len(rows[start]) and any(
             number(cell) is not None for cell in rows[start]
         ):
@@ -158,7 +159,7 @@ def _header_row(top: Sequence[Sequence[Any]], layout: Layout) -> tuple[int, list
     return start, [f"Skipped {counted(titles, 'line')} above the header."] if titles else []
 
 
-def _excel(path: Path, layout: Layout) -> Table:
+def _excel(path: Path, options: FileOptions) -> Table:
     try:
         with ZipFile(path) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
@@ -171,14 +172,14 @@ def _excel(path: Path, layout: Layout) -> Table:
         ) from error
     with book:
         shapes = {page.title: (page.max_row, page.max_column) for page in book.book.worksheets}
-        sheet = _choose_sheet(book, layout)
-        check_shape(shapes[sheet][0] or 0, shapes[sheet][1] or 0, layout.long)
+        sheet = _choose_sheet(book, options)
+        check_shape(shapes[sheet][0] or 0, shapes[sheet][1] or 0, options.long)
         cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
         others = [name for name in book.sheet_names if name != sheet]
     if cells.empty:
         raise ValueError(f"The sheet {sheet!r} of {path.name} is empty.")
-    top = cells.head(HEAD + (layout.header or 0)).to_numpy().tolist()
-    start, notes = _header_row(top, layout)
+    top = cells.head(HEAD + (options.header or 0)).to_numpy().tolist()
+    start, notes = _header_row(top, options)
     if others:
         notes.append(f"Read the sheet {sheet!r}, and not {listed(others)}.")
     frame = cells.iloc[start + 1 :].reset_index(drop=True)
@@ -186,28 +187,28 @@ def _excel(path: Path, layout: Layout) -> Table:
     return Table(frame, [tidy(name) for name in top[start]], lines, notes=notes)
 
 
-def _choose_sheet(book: pd.ExcelFile, layout: Layout) -> str:
+def _choose_sheet(book: pd.ExcelFile, options: FileOptions) -> str:
     names = [str(name) for name in book.sheet_names]
-    if layout.sheet is None:
+    if options.sheet is None:
         heads = {name: pd.read_excel(book, name, header=None, nrows=HEAD) for name in names}
         filled = [name for name in names if not heads[name].empty] or names[:1]
-        with_group = [n for n in filled if fold(layout.group) in map(fold, heads[n].values.flat)]
+        with_group = [n for n in filled if fold(options.group) in map(fold, heads[n].values.flat)]
         candidates = with_group or filled
     else:
-        candidates = [name for name in names if fold(name) == fold(layout.sheet)]
+        candidates = [name for name in names if fold(name) == fold(options.sheet)]
     if len(candidates) != 1:
         raise ValueError(f"Say which sheet holds the answers with sheet=: {listed(names)}.")
     return candidates[0]
 
 
-def _labelled(path: Path, layout: Layout) -> Table:
+def _labelled(path: Path, options: FileOptions) -> Table:
     """An SPSS or Stata file. The missing codes that it declares arrive as empty cells."""
     import pyreadstat
 
     reader: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
     try:
         _, about = reader(path, metadataonly=True)
-        check_shape(about.number_rows or 0, about.number_columns, layout.long)
+        check_shape(about.number_rows or 0, about.number_columns, options.long)
         frame, about = reader(path)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(

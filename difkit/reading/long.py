@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Ints
+from difkit.basics.cells import as_list, distinct, per_cell, tidy
+from difkit.basics.limits import check_limit, check_shape
 from difkit.basics.words import counted
-from difkit.reading.cells import as_list, distinct, tidy
-from difkit.reading.limits import check_limit, check_shape
-from difkit.reading.people import categories
 from difkit.reading.table import Table
+from difkit.responses.groups import categories
 
 
 def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Table:
@@ -46,7 +46,8 @@ def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Tab
         # A value that is written on only one of a person's rows holds for all of them.
         chosen = source_row.max(axis=0)
         chosen[person[value >= 0]] = rows[value >= 0]
-        differs = (value >= 0) & (value != value[np.searchsorted(rows, chosen)][person])
+        persons_value = value[np.searchsorted(rows, chosen)]
+        differs = (value >= 0) & (value != persons_value[person])
         if differs.any():
             k = differs.argmax()
             raise ValueError(
@@ -73,12 +74,13 @@ def _items(table: Table, name: str) -> tuple[Ints, list[str]]:
     """Like `_labels`, but "Q1" is "q1"."""
     check_limit("items", table[name].nunique(), f"The column {name!r}")
     positions, names = categories(table[name])
-    order = pd.unique(positions[positions >= 0])
-    return np.append(np.argsort(order), -1)[positions], [names[k] for k in order]
+    by_appearance = pd.unique(positions[positions >= 0])
+    renumbered = per_cell(np.argsort(by_appearance), positions, empty=-1)
+    return renumbered, [names[k] for k in by_appearance]
 
 
 def _labels(column: pd.Series) -> tuple[Ints, list[str]]:
     """Positions among the tidy values, in order of appearance; -1 for an empty cell."""
     positions, values = distinct(column)
     merged, labels = pd.factorize(np.array([tidy(value) or None for value in values], dtype=object))
-    return np.append(merged, -1)[positions], labels.tolist()
+    return per_cell(merged, positions, empty=-1), labels.tolist()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from difkit.basics.arrays import Floats
-from difkit.reading.cells import as_list, fold, looks_like_missing_code, number, tidy
+from difkit.basics.cells import as_list, fold, looks_like_missing_code, number, tidy
 from difkit.reading.table import Table
 
 FEW_VALUES = 12  # with no more than this, a column's numbers are codes rather than measurements

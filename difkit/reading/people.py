@@ -8,51 +8,22 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Floats, Ints
-from difkit.basics.words import listed
-from difkit.reading.cells import (
+from difkit.basics.cells import (
     EMPTY_WORDS,
     as_list,
     distinct,
     fold,
-    natural_order,
     number,
+    per_cell,
     tidy,
 )
-from difkit.reading.limits import LIMITS, check_limit
+from difkit.basics.limits import LIMITS, check_limit
+from difkit.basics.words import listed
 from difkit.reading.missing import MissingCodes
 from difkit.reading.table import Table
+from difkit.responses.groups import categories
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
-
-
-def categories(
-    column: pd.Series, names: Mapping[str, str] | None = None, notes: list[str] | None = None
-) -> tuple[Ints, list[str]]:
-    """Each cell's position among the column's values (-1 if empty), and those in name order.
-
-    Spellings that differ in case, spaces or a final stop are one value, spelled the commonest way.
-    `names` gives other names to folded values.
-    """
-    positions, values = distinct(column)
-    texts = [tidy(value) for value in values]
-    if names:
-        texts = [names.get(text.casefold(), text) for text in texts]
-    spellings: dict[str, dict[str, int]] = {}
-    for text, count in zip(texts, np.bincount(positions + 1)[1:].tolist(), strict=True):
-        uses = spellings.setdefault(_spelling(text), {})
-        uses[text] = uses.get(text, 0) + count
-    spellings.pop("", None)
-    labels = [max(sorted(uses), key=uses.__getitem__) for uses in spellings.values()]
-    labels.sort(key=natural_order)
-    mixed = [" = ".join(sorted(uses)) for uses in spellings.values() if len(uses) > 1]
-    if mixed and notes is not None:
-        notes.append(f"Took spellings to be the same: {listed(sorted(mixed))}.")
-    place = {_spelling(label): k for k, label in enumerate(labels)}
-    return np.array([*(place.get(_spelling(text), -1) for text in texts), -1])[positions], labels
-
-
-def _spelling(text: str) -> str:
-    return text.casefold().rstrip(".")
 
 
 def _numbers_in(labels: Collection[str]) -> Floats:
@@ -61,7 +32,7 @@ def _numbers_in(labels: Collection[str]) -> Floats:
 
 def _without(positions: Ints, labels: list[str], codes: Collection[str]) -> Ints:
     kept = [-1 if label.casefold() in codes else k for k, label in enumerate(labels)]
-    return np.array([*kept, -1])[positions]
+    return per_cell(kept, positions, empty=-1)
 
 
 def _value_labels(table: Table, name: str) -> dict[str, str]:
@@ -111,20 +82,6 @@ def read_groups(
                 )
             notes.append("Took NA to be a group's name. If it means 'not known': missing='NA'.")
     return _without(positions, labels, codes), labels
-
-
-def lone_rows(table: Table, membership: Ints, labels: list[str]) -> str:
-    """A hint on rows that form a group of one, as a second header or a row of totals does."""
-    sizes = np.bincount(membership + 1, minlength=len(labels) + 1)[1:]
-    lone = [table.row((membership == g).argmax()) for g in np.flatnonzero(sizes == 1)]
-    groups = [label for label, size in zip(labels, sizes, strict=True) if size > 1]
-    if not lone or len(groups) < 2:
-        return ""
-    keep = groups if len(groups) <= 8 else "[...]"
-    return (
-        f"But first look at {listed(lone, 3)}, alone in its group. If that is a second header or "
-        f"a row of totals, and not a person, leave it out with groups={keep}."
-    )
 
 
 def _category_codes(
@@ -189,8 +146,9 @@ def _numeric(
         texts = [str(value).strip().replace("\u2212", "-").casefold() for value in values]
         texts = ["" if text in empty else text for text in texts]
         parsed = _numbers_in(_with_decimal_points(texts, name, decimal, table.semicolons))
-        is_word = np.append(np.isnan(parsed) & np.array(texts, dtype=bool), False)[positions]
-        numbers = np.append(parsed, np.nan)[positions]
+        not_empty = np.array(texts, dtype=bool)
+        is_word = per_cell(np.isnan(parsed) & not_empty, positions, empty=False)
+        numbers = per_cell(parsed, positions, empty=np.nan)
         if is_word.any():
             # "1", "2", "3+" are categories. Many numbers and a word are numbers with a slip.
             if not required and np.isfinite(parsed).sum() <= 10:

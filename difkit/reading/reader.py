@@ -7,17 +7,18 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import MISSING, Flags, Ints
+from difkit.basics.arrays import MISSING, Ints
+from difkit.basics.cells import fold, tidy
+from difkit.basics.limits import check_limit
 from difkit.basics.words import counted, listed
 from difkit.reading import people, screening
-from difkit.reading.cells import fold, tidy
-from difkit.reading.files import Layout, load
-from difkit.reading.limits import check_limit
+from difkit.reading.files import FileOptions, load
 from difkit.reading.long import widen
-from difkit.reading.people import MissingCodes
+from difkit.reading.missing import MissingCodes
+from difkit.reading.roster import Roster
 from difkit.reading.scoring import BLANK, Item, read_key, read_scale, reverse_items, score_item
 from difkit.reading.table import Table
-from difkit.responses import EVERYONE, Responses, reference_first
+from difkit.responses import Responses
 
 Names = str | Iterable[Any] | None
 
@@ -47,28 +48,34 @@ def read(
 ) -> Responses:
     """Read answers from a DataFrame or a CSV, TSV, Excel (.xlsx), SPSS or Stata file.
 
-    Display the result before testing it: it shows what was left out, and checks the items.
+    Display the result before testing it: it shows what was left out, and checks the items. Where
+    an argument takes several columns, a pattern such as "q*" will do. Whole numbers, TRUE/FALSE
+    and yes/no need no argument, and an error tells you when a file needs one.
 
-    Columns. Where several are allowed, a pattern such as "q*" will do.
-        group: the groups to compare. Without it, everyone is in one group.
+    Arguments:
+        source: a file's path, or a DataFrame.
+        group: the column of the groups to compare. Without it, everyone is in one group.
         reference: the group that the others are compared with; by default the largest.
-        groups: the groups to keep, or new names for them: {1: "male", 2: "female"}.
-        items: by default, every column that has no other role.
-        ignore: columns that have no role, such as an ID.
-        covariates, weights, cluster: people who lack one of these are left out.
-        long: for a table with a row per answer, its (person, item, answer) columns.
-
-    Answers. Whole numbers, TRUE/FALSE and yes/no need no argument.
-        missing: codes for no answer: 9, [8, 9], or by column {"age": 999, "*": 9}.
-        scale: the possible answers from lowest to highest, or {answer: score}.
+        items: the columns of answers; by default, every column that has no other role.
+        covariates: columns that describe people. People who lack one are left out.
+        weights: the column of sampling weights. People who lack one are left out.
+        cluster: the column of schools, clinics or the like. People who lack one are left out.
         key: the right answers to raw choices: {item: answer}, a list, or a table or file.
         blank: whether an empty cell is "wrong" or "missing". With a key, you have to say.
+        missing: codes for no answer: 9, [8, 9], or by column {"age": 999, "*": 9}.
+        scale: the possible answers from lowest to highest, or {answer: score}.
         reverse: items whose scores are to be turned round.
-
-    Files. An error tells you when one of these is needed.
-        sep, decimal, encoding: as in pandas.
+        ignore: columns that have no role, such as an ID.
+        groups: the groups to keep, or new names for them: {1: "male", 2: "female"}.
+        long: for a table with a row per answer, its (person, item, answer) columns.
+        sep: the character between the cells of a text file.
+        decimal: the decimal mark, "." or ",".
+        encoding: the encoding of a text file.
         header: the line that holds the column names, counted from 1.
         sheet: the name of the Excel sheet.
+
+    Returns:
+        The `Responses` that every method takes.
 
     >>> frame = pd.DataFrame({"sex": ["f", "m", "F ", "f"], "q1": [1, 0, 9, 1], "q2": [0, 1, 1, 1]})
     >>> data = read(frame, group="sex", missing=9)
@@ -81,7 +88,7 @@ def read(
         raise ValueError(f"decimal= is '.' or ',', not {decimal!r}.")
     if group is None and (reference is not None or groups is not None):
         raise ValueError("Name the column that holds the groups: group='column'.")
-    table = load(source, Layout(sep, encoding, header, sheet, long is not None, group))
+    table = load(source, FileOptions(sep, encoding, header, sheet, long is not None, group))
     group = table.find_one(group, "group")
     weights = table.find_one(weights, "weights")
     cluster = table.find_one(cluster, "cluster")
@@ -97,44 +104,26 @@ def read(
         notes += screening.screen_names([name for name in names if name not in right])
     codes = MissingCodes.of(missing, table)
 
-    n_rows = len(table.frame)
-    membership, labels = np.zeros(n_rows, dtype=int), [EVERYONE]
-    lacking: dict[str, Flags] = {}
-    if group is not None:
-        membership, labels = people.read_groups(table, group, groups, codes, notes)
-        lacking["with only empty cells"] = table.empty(membership < 0)
-        lacking[f"without a group ({group})"] = membership < 0
-        if reference is not None:
-            reference = people.group_names(table, group, groups).get(fold(reference), reference)
-    traits = {n: people.read_covariate(table, n, codes, decimal, notes) for n in covariates}
-    lacking |= {f"without the covariate {name}": pd.isna(traits[name]) for name in traits}
-    weight = school = None
-    if weights is not None:
-        weight = people.read_weights(table, weights, codes, decimal)
-        lacking[f"without a weight ({weights})"] = np.isnan(weight)
-        lacking["with a weight of zero"] = weight == 0
-    if cluster is not None:
-        school = people.read_clusters(table, cluster, codes)
-        lacking[f"without a cluster ({cluster})"] = school < 0
-    keep = np.ones(n_rows, dtype=bool)
-    for reason, lacks in lacking.items():
-        _leave_out(keep, lacks, reason, notes)
+    roster = Roster(len(table.frame), notes)
+    roster.add_groups(table, group, groups, codes)
+    roster.add_traits(table, covariates, weights, cluster, codes, decimal)
+    roster.leave_out_incomplete()
+    if group is not None and reference is not None:
+        reference = people.group_names(table, group, groups).get(fold(reference), reference)
 
-    rows = slice(None) if keep.all() else np.flatnonzero(keep)
+    rows = slice(None) if roster.keep.all() else np.flatnonzero(roster.keep)
     scores = read_scale(scale)
     try:
         scored = [score_item(table, n, rows, codes.of_item(n), scores, right.get(n)) for n in names]
         scored = _checked(scored, right, guessed, notes)
     except ValueError as error:
-        if hint := people.lone_rows(table, np.where(keep, membership, -1), labels):
+        if hint := roster.lone_rows(table):
             raise ValueError(f"{error} {hint}") from None
         raise
-    answered = np.logical_or.reduce([item.answers >= 0 for item in scored])
-    silent = np.zeros(n_rows, dtype=bool)
-    silent[rows] = ~answered
-    if _leave_out(keep, silent, "without any answer", notes):
+    has_answer = np.logical_or.reduce([item.answers >= 0 for item in scored])
+    if roster.leave_out_silent(has_answer):
         for item in scored:
-            item.answers = item.answers[answered]
+            item.answers = item.answers[has_answer]
     if turned := table.find(reverse, "reverse"):
         if strangers := [name for name in turned if name not in names]:
             raise ValueError(f"reverse= names {strangers[0]!r}, which is not one of the items.")
@@ -142,25 +131,15 @@ def read(
         notes.append(f"Reversed {listed(turned)}.")
     answers = _fill_blanks(scored, right, blank, notes)
 
-    if emptied := sorted(
-        set(membership[membership >= 0].tolist()) - set(membership[keep].tolist())
-    ):
-        notes.append(f"Nobody is left in: {listed(labels[g] for g in emptied)}.")
-    membership, ordered = reference_first(membership[keep], labels, _spelled_as(reference, labels))
-    index = table.frame.index if keep.all() else table.frame.index[keep]
+    remaining = roster.remaining(table, reference)
     return Responses(
         answers=answers,
         items=tuple(item.name for item in scored),
         codes=tuple(item.codes for item in scored),
-        membership=membership,
-        groups=ordered,
-        covariates=_covariate_table(traits, keep),
-        weights=None if weight is None else weight[keep],
-        cluster=None if school is None else np.unique(school[keep], return_inverse=True)[1],
-        index=None if index.equals(pd.RangeIndex(len(index))) else index,
         labels={item.name: table.labels[item.name] for item in scored if item.name in table.labels},
         notes=tuple(notes),
         group_name=group or "group",
+        **remaining,
     )
 
 
@@ -188,16 +167,6 @@ def _item_names(
     if not names:
         raise ValueError(f"No column is left to be an item: there are {listed(table.names)}.")
     return names
-
-
-def _leave_out(keep: Flags, lacks: Flags, reason: str, notes: list[str]) -> int:
-    """Clear `keep` where a row lacks something. Each row is counted under its first reason."""
-    if count := int(np.count_nonzero(keep & lacks)):
-        keep &= ~lacks
-        notes.append(f"Left out {counted(count, 'row')} {reason}.")
-        if not keep.any():
-            raise ValueError(f"No rows are left. {' '.join(notes)}")
-    return count
 
 
 def _checked(
@@ -252,18 +221,3 @@ def _fill_blanks(
             notes.append(f"Scored {counted(sum(counts.values()), 'blank')} as wrong.")
     answers = np.ascontiguousarray(np.array([item.answers for item in scored]).T)
     return np.maximum(answers, MISSING, out=answers)
-
-
-def _spelled_as(reference: object, labels: list[str]) -> str | None:
-    if reference is None:
-        return None
-    return next((label for label in labels if fold(label) == fold(reference)), tidy(reference))
-
-
-def _covariate_table(traits: Mapping[str, Any], keep: Flags) -> pd.DataFrame | None:
-    def trimmed(values: Any) -> Any:
-        if isinstance(values, pd.Categorical):
-            return values.remove_unused_categories()
-        return values.astype(int) if np.all((values % 1 == 0) & (abs(values) < 2**53)) else values
-
-    return pd.DataFrame({n: trimmed(traits[n][keep]) for n in traits}) if traits else None

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import MISSING, Ints
+from difkit.basics.cells import EMPTY_WORDS, as_list, distinct, fold, number, tidy
+from difkit.basics.limits import MAX_CATEGORIES
 from difkit.basics.words import listed
-from difkit.reading.cells import EMPTY_WORDS, as_list, distinct, fold, number, tidy
-from difkit.reading.files import Layout, load
-from difkit.reading.limits import MAX_CATEGORIES
+from difkit.reading.files import FileOptions, load
 from difkit.reading.table import Table
 
 BLANK = -2  # an empty cell, until `blank=` has made it wrong or MISSING
@@ -68,7 +68,7 @@ def read_key(key: Any, table: Table, items: Sequence[str], subset: bool) -> dict
         return {}
     known = set(map(fold, table.names))
     if isinstance(key, str | PathLike | pd.DataFrame):
-        key = _key_table(load(key, Layout()), known)
+        key = _key_table(load(key, FileOptions()), known)
     elif not isinstance(key, Mapping | pd.Series):
         if len(key := as_list(key)) != len(items):
             raise ValueError(

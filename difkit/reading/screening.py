@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from difkit.basics.cells import looks_like_missing_code, number
 from difkit.basics.words import listed
-from difkit.reading.cells import looks_like_missing_code, number
 from difkit.reading.scoring import NOT_AN_ITEM, Item, usual_range
 
 _ABOUT_PEOPLE = re.compile(

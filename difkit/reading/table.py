@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Flags
+from difkit.basics.cells import as_list, distinct, fold, per_cell, tidy
 from difkit.basics.words import listed
-from difkit.reading.cells import as_list, distinct, fold, tidy
 
 
 @dataclass
@@ -52,7 +52,8 @@ class Table:
         for k in range(len(self.names)):
             if rows.size:
                 positions, values = distinct(self.frame.iloc[rows, k])
-                rows = rows[np.array([*(not tidy(value) for value in values), True])[positions]]
+                is_blank = [not tidy(value) for value in values]
+                rows = rows[per_cell(is_blank, positions, empty=True)]
         return np.bincount(rows, minlength=len(candidates)) > 0
 
     def find(self, wanted: object, argument: str, patterns: bool = True) -> list[str]:

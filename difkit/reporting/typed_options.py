@@ -49,6 +49,8 @@ def _whole(text: str) -> int:
 
 @dataclass(frozen=True)
 class Option:
+    """What an argument means, how its text is read, and its choices if it has a fixed few."""
+
     meaning: str
     parse: Callable[[str], Any] = one
     choices: Sequence[str] = ()
@@ -102,7 +104,9 @@ def parse(typed: Mapping[str, str | None], options: Mapping[str, Option]) -> dic
     arguments = {}
     for name, option in options.items():
         text = typed.get(name) or ""
-        if text := text.strip() or text * (name == "sep"):  # a separator may be a tab or a space
+        if name != "sep" or text.strip():  # a separator may be a tab or a space
+            text = text.strip()
+        if text:
             try:
                 arguments[name] = option.parse(text)
             except ValueError as error:

@@ -3,7 +3,7 @@ import pyreadstat
 import pytest
 
 import difkit as dk
-from difkit.reading.limits import LIMITS
+from difkit.basics.limits import LIMITS
 
 CLEAN = """town,w,q1,q2
 Zürich,1.5,0,1

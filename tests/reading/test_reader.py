@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import difkit as dk
-from difkit.reading.limits import LIMITS
+from difkit.basics.limits import LIMITS
 
 nan = np.nan
 

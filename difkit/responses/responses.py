@@ -1,25 +1,46 @@
-"""The validated table of answers that every method takes."""
+"""`Responses`: who answered what, and in which group they are."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from difkit.basics.arrays import MISSING, Floats, Ints
+from difkit.basics.cells import per_cell
+from difkit.basics.limits import check_limit
 from difkit.basics.words import counted, listed
-
-if TYPE_CHECKING:
-    from difkit.checking import DataCheck
-
-EVERYONE = "all"  # the name of the only group, when no group column is given
+from difkit.checking import DataCheck, ScoredTest
+from difkit.responses.groups import categories, reference_first
+from difkit.responses.selection import (
+    answered_part,
+    chosen_people,
+    without_unused_categories,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Responses:
-    """Answers of people in groups. `difkit.read` makes one from a file or a DataFrame.
+    """Answers of people in groups. `dk.read` makes one from a file or a DataFrame.
+
+    Displayed, it shows the data check: sizes, gaps, item statistics and warning signs.
+
+    Arguments:
+        answers: people x items: 0 for an item's lowest score, 1 for its next, and -1 for none.
+        items: the items' names.
+        codes: for each item, the scores that 0, 1, ... stand for.
+        membership: each person's position in `groups`.
+        groups: the groups' names, with the reference group first.
+        covariates: a table with a row for each person, or None.
+        weights: each person's sampling weight, which is positive, or None.
+        cluster: each person's school, clinic or the like, as 0, 1, ..., or None.
+        index: each person's row label in the source, or None for 0, 1, ...
+        labels: the wording of those items that have one.
+        notes: what reading left out or changed.
+        group_name: what the groups are groups of, such as "gender".
 
     >>> import difkit as dk
     >>> data = dk.designs.harpole(sizes=(750, 250)).sample(seed=1)
@@ -27,29 +48,32 @@ class Responses:
     ((1000, 20), 'reference', [750, 250])
     """
 
-    answers: Ints  # (people, items): 0 for an item's lowest code, 1 for its next, ..., or MISSING
+    answers: Ints
     items: tuple[str, ...]
-    codes: tuple[tuple[int, ...], ...]  # for each item, the score that 0, 1, ... stand for
-    membership: Ints  # (people,): positions in `groups`
-    groups: tuple[str, ...]  # the reference group comes first
-    covariates: pd.DataFrame | None = None  # a row per person
-    weights: Floats | None = None  # (people,): positive sampling weights
-    cluster: Ints | None = None  # (people,): 0, 1, ... for each school, clinic or the like
-    index: pd.Index | None = None  # each person's row label in the source; None for 0, 1, ...
-    labels: Mapping[str, str] = field(default_factory=dict)  # item name -> its wording
-    notes: tuple[str, ...] = ()  # what reading left out or changed
-    group_name: str = "group"  # what the groups are groups of, such as "gender"
+    codes: tuple[tuple[int, ...], ...]
+    membership: Ints
+    groups: tuple[str, ...]
+    covariates: pd.DataFrame | None = None
+    weights: Floats | None = None
+    cluster: Ints | None = None
+    index: pd.Index | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    group_name: str = "group"
 
     @property
     def reference(self) -> str:
+        """The group that the others are compared with."""
         return self.groups[0]
 
     @property
     def focal_groups(self) -> tuple[str, ...]:
+        """The groups other than the reference."""
         return self.groups[1:]
 
     @property
     def group_sizes(self) -> Ints:
+        """The number of people in each of `groups`."""
         return np.bincount(self.membership, minlength=len(self.groups))
 
     @property
@@ -63,14 +87,28 @@ class Responses:
         return self.weights is not None or self.cluster is not None
 
     def scores(self) -> Floats:
-        """The answers in their own coding, as (people, items) with NaN for no answer."""
+        """The answers in their own coding, as (people, items) with NaN for no answer.
+
+        >>> import difkit as dk
+        >>> dk.datasets.phq9().scores().shape
+        (5093, 9)
+        """
         scores = np.empty(self.answers.shape)
         for item, codes in enumerate(self.codes):
-            scores[:, item] = np.array([*codes, np.nan])[self.answers[:, item]]
+            scores[:, item] = per_cell(codes, self.answers[:, item], empty=np.nan)
         return scores
 
     def positions(self, names: str | Iterable[str], role: str = "item") -> Ints:
-        """The columns of the named items, in test order; `role` words the error."""
+        """The columns of the named items, in test order.
+
+        Arguments:
+            names: an item's name, or several.
+            role: what the error calls a name that is no item's, such as "anchor".
+
+        >>> import difkit as dk
+        >>> dk.datasets.verbal_aggression().positions("S1DoCurse").tolist()
+        [1]
+        """
         wanted = {names} if isinstance(names, str) else {str(name) for name in names}
         if unknown := sorted(wanted.difference(self.items)):
             shown = ", ".join(self.items[:8]) + (", ..." if len(self.items) > 8 else "")
@@ -88,16 +126,27 @@ class Responses:
             )
 
     def answered(self) -> Ints:
-        """How many people of each group answered each item, as (groups, items)."""
+        """How many people of each group answered each item, as (groups, items).
+
+        >>> import difkit as dk
+        >>> dk.datasets.verbal_aggression().answered()[:, 0].tolist()
+        [243, 73]
+        """
         seen = self.answers != MISSING
         return np.array([seen[self.membership == g].sum(axis=0) for g in range(len(self.groups))])
 
     @cached_property
     def check(self) -> DataCheck:
         """The tables behind the display: `.groups`, `.items`, `.by_group` and `.signs`."""
-        from difkit.checking import DataCheck
-
-        return DataCheck(self)
+        remarks = []
+        if self.cluster is not None:
+            remarks.append(f"People come in {counted(int(self.cluster.max()) + 1, 'cluster')}.")
+        if self.covariates is not None:
+            remarks.append(f"Covariates: {listed(self.covariates.columns, 12)}.")
+        test = ScoredTest(
+            self.answers, self.items, self.codes, self.membership, self.groups, self.weights
+        )
+        return DataCheck(test, remarks=(*remarks, *self.notes))
 
     def __repr__(self) -> str:
         return repr(self.check)
@@ -127,7 +176,7 @@ class Responses:
             if values is not None:
                 columns[name] = values
         for item, codes, answers in zip(self.items, self.codes, self.answers.T, strict=True):
-            scores = np.array([*codes, np.nan])[answers]
+            scores = per_cell(codes, answers, empty=np.nan)
             columns[item] = scores if (answers == MISSING).any() else scores.astype(int)
         return pd.DataFrame(columns, index=self.index)
 
@@ -136,10 +185,19 @@ class Responses:
         *,
         items: str | Iterable[str] | None = None,
         groups: str | Iterable[str] | None = None,
-        people: Any = None,
+        people: ArrayLike | None = None,
         reference: str | None = None,
     ) -> Self:
-        """Keep some items, groups or people (a True or False for each), or change the reference.
+        """Keep some items, groups or people, or change the reference group.
+
+        People and items that are left without an answer go too, and `.notes` counts them.
+
+        Arguments:
+            items: the items to keep; by default all.
+            groups: the groups to keep; by default all.
+            people: True or False for each person; by default everyone is kept.
+            reference: the new reference group. By default the present one stays or, if it is not
+                kept, the largest group takes its place.
 
         >>> import difkit as dk
         >>> data = dk.datasets.verbal_aggression()
@@ -147,50 +205,22 @@ class Responses:
         >>> calm.answers.shape
         (164, 6)
         """
-        keep = np.ones(len(self.answers), dtype=bool) if people is None else np.array(people)
-        if keep.dtype != bool or keep.shape != (len(self.answers),):
-            raise ValueError(
-                f"people= takes one True or False for each of the {len(self.answers):,} people."
-            )
-        if groups is not None:
-            wanted = {groups} if isinstance(groups, str) else set(map(str, groups))
-            if unknown := sorted(wanted.difference(self.groups)):
-                raise ValueError(f"{unknown[0]!r} is not among the groups: {listed(self.groups)}.")
-            keep &= np.array([group in wanted for group in self.groups])[self.membership]
+        keep = chosen_people(self.membership, self.groups, people, groups)
         columns = np.arange(len(self.items)) if items is None else self.positions(items)
-        seen = self.answers[:, columns] != MISSING
-        notes = list(self.notes)
-        if not keep.all():
-            notes.append(f"Selected {keep.sum():,} of {counted(len(keep), 'person')}.")
-        if silent := int(np.count_nonzero(keep & ~seen.any(axis=1))):
-            notes.append(f"Left out {counted(silent, 'person')} without any answer.")
-        rows = np.flatnonzero(keep & seen.any(axis=1))
-        if not rows.size:
-            raise ValueError("Nobody in this selection answered any of its items.")
-        answered = seen[rows].any(axis=0)
-        if unanswered := [self.items[j] for j in columns[~answered]]:
-            notes.append(f"Left out items that nobody answered: {listed(unanswered)}.")
-        columns = columns[answered]
-
-        answers, codes = self.answers[np.ix_(rows, columns)], [self.codes[j] for j in columns]
-        for j, own in enumerate(codes):
-            used = np.flatnonzero(np.bincount(answers[:, j] + 1)[1:])
-            if len(own) > max(len(used), 2):  # an empty category has no finite threshold
-                renumbered = np.append(np.searchsorted(used, np.arange(len(own))), MISSING)
-                answers[:, j], codes[j] = renumbered[answers[:, j]], tuple(own[k] for k in used)
+        rows, columns, notes = answered_part(self.answers, self.items, keep, columns)
+        names = tuple(self.items[j] for j in columns)
+        answers, codes = without_unused_categories(
+            self.answers[np.ix_(rows, columns)], [self.codes[j] for j in columns]
+        )
         if reference is None and (self.membership[rows] == 0).any():
             reference = self.reference
         membership, ordered = reference_first(self.membership[rows], self.groups, reference)
-        names, traits, cluster = (
-            tuple(self.items[j] for j in columns),
-            self.covariates,
-            self.cluster,
-        )
+        traits, cluster = self.covariates, self.cluster
         return replace(
             self,
             answers=answers,
             items=names,
-            codes=tuple(codes),
+            codes=codes,
             membership=membership,
             groups=ordered,
             covariates=None if traits is None else traits.iloc[rows].reset_index(drop=True),
@@ -198,51 +228,34 @@ class Responses:
             cluster=None if cluster is None else np.unique(cluster[rows], return_inverse=True)[1],
             index=pd.Index(rows) if self.index is None else self.index[rows],
             labels={item: self.labels[item] for item in names if item in self.labels},
-            notes=tuple(notes),
+            notes=(*self.notes, *notes),
         )
 
     def regroup(self, covariate: str, reference: object = None) -> Self:
         """Compare the groups that a covariate forms. The present groups become a covariate.
 
+        Arguments:
+            covariate: the name of a column of `.covariates`.
+            reference: the group that the others are compared with; by default the largest.
+
         >>> import difkit as dk
         >>> dk.datasets.math_exam().regroup("gender").groups
         ('male', 'female')
         """
-        from difkit.reading import read
-
         if self.covariates is None or covariate not in self.covariates:
             known = "none" if self.covariates is None else listed(self.covariates.columns)
             raise ValueError(f"{covariate!r} is not a covariate. The covariates are: {known}.")
-        # `read` knows how to name and order groups. It needs an item, so everyone gets one answer.
-        column = pd.DataFrame({covariate: self.covariates[covariate], f"{covariate}_": 1})
-        new = read(column, covariate, reference, items=f"{covariate}_", missing={covariate: []})
+        membership, names = categories(self.covariates[covariate])
+        check_limit("groups", len(names), f"The group column {covariate!r}")
+        membership, groups = reference_first(membership, names, reference)
         traits = self.covariates.drop(columns=covariate)
         if self.focal_groups and self.group_name != covariate:
             old = pd.Categorical.from_codes(self.membership, pd.Index(self.groups))
             traits = traits.assign(**{self.group_name: old})
         return replace(
             self,
-            membership=new.membership,
-            groups=new.groups,
+            membership=membership,
+            groups=groups,
             covariates=None if traits.empty else traits,
             group_name=covariate,
         )
-
-
-def reference_first(
-    membership: Ints, names: Sequence[str], reference: str | None
-) -> tuple[Ints, tuple[str, ...]]:
-    """Renumber the groups that have people, with the reference (or the largest) first."""
-    sizes = np.bincount(membership, minlength=len(names))
-    present = np.flatnonzero(sizes).tolist()
-    if reference is None:
-        reference = names[int(sizes.argmax())]
-    if reference not in [names[g] for g in present]:
-        raise ValueError(
-            f"Nobody is in the reference group {reference!r}. "
-            f"The groups are {', '.join(names[g] for g in present)}."
-        )
-    order = sorted(present, key=lambda g: names[g] != reference)
-    renumbered = np.zeros(len(names), dtype=int)
-    renumbered[order] = np.arange(len(order))
-    return renumbered[membership], tuple(names[g] for g in order)

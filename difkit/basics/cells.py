@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from difkit.basics.arrays import Ints
 
@@ -40,6 +41,7 @@ def fold(value: object) -> str:
 
 
 def number(text: str) -> float | None:
+    """The number that a tidy text spells, if any. To Python's `float`, "nan" and "1_0" are too."""
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
@@ -48,6 +50,16 @@ def distinct(column: pd.Series) -> tuple[Ints, list[Any]]:
     plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
     positions, values = pd.factorize(column.to_numpy()) if plain else pd.factorize(column)
     return positions, values.tolist()
+
+
+def per_cell(results: ArrayLike, positions: Ints, empty: Any) -> Any:
+    """Spread a result for each distinct value over the cells; empty cells get `empty`.
+
+    >>> per_cell([10, 20], np.array([1, -1, 0, 1]), empty=0).tolist()
+    [20, 0, 10, 20]
+    """
+    lookup = np.append(results, empty) if np.size(results) else np.array([empty])
+    return lookup[positions]  # an empty cell is at -1, which is the last entry
 
 
 def looks_like_missing_code(value: float) -> bool:

@@ -11,12 +11,17 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from difkit.basics.limits import LIMITS
 from difkit.explore.transfer import ReportView, Upload
 from difkit.reading import people, read
-from difkit.reading.files import Layout, load
-from difkit.reading.limits import LIMITS
+from difkit.reading.files import FileOptions, load
 from difkit.reading.table import Table
+from difkit.reporting import prose
+from difkit.reporting.analysis import Analysis
+from difkit.reporting.page import render
+from difkit.reporting.spreadsheets import as_workbook
 from difkit.reporting.typed_options import ANALYSIS, FILE, READ, Option, parse
+from difkit.responses.groups import categories
 
 ON_BINDER = (
     "This session runs on Binder: uploads go to a public service. Do not upload personal or "
@@ -36,6 +41,12 @@ PICKED = {
 
 def your_data() -> YourData:
     """Upload a file, pick its columns, read the analysis and download the report.
+
+    The form runs `dk.read` and `dk.report`. Each field is named after the argument that it fills,
+    and the code that gives the same result stands under the report. It takes no arguments.
+
+    Returns:
+        The form, a widget that shows itself on the last line of a notebook cell.
 
     >>> form = your_data()
     >>> form.upload.take("exam.csv", b"sex,q1,q2\\nf,1,0\\nm,0,1\\n")
@@ -123,9 +134,9 @@ class YourData(widgets.VBox):
             if not self.upload.name:
                 return
             # The limit on rows waits for `read`, which knows whether a row is a person.
-            layout = Layout(**parse(self._typed(), FILE), long=True)
+            options = FileOptions(**parse(self._typed(), FILE), long=True)
             with _on_disk(self.upload) as path:
-                table = load(path, layout)
+                table = load(path, options)
             names = [name for name in dict.fromkeys(table.names) if name]
             for name in PICKED.keys() - {"reference"}:
                 _offer(self.fields[name], names)
@@ -142,17 +153,10 @@ class YourData(widgets.VBox):
             if table is None:
                 return
             if column and table[column].nunique() <= 10 * LIMITS["groups"]:
-                _, groups = people.categories(
-                    table[column], people.group_names(table, column, None)
-                )
+                _, groups = categories(table[column], people.group_names(table, column, None))
             _offer(self.fields["reference"], groups)
 
     def _analyse(self, _button: Any = None) -> None:
-        from difkit.reporting import prose
-        from difkit.reporting.analysis import Analysis
-        from difkit.reporting.page import render
-        from difkit.reporting.spreadsheets import as_workbook
-
         with self._explaining_errors():
             self._outdate()
             if self._table is None:

@@ -1,0 +1,6 @@
+"""The validated table of answers that every method takes."""
+
+from difkit.responses.groups import EVERYONE, reference_first
+from difkit.responses.responses import Responses
+
+__all__ = ["EVERYONE", "Responses", "reference_first"]
