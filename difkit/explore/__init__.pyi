@@ -16,5 +16,5 @@ from .slope_prior import omega_prior as omega_prior
 from .tree import tree_splits as tree_splits
 from .two_methods import wald_against_mimic as wald_against_mimic
 from .unequal_groups import latent_sd as latent_sd
-from .your_data import your_data as your_data
 from .wald_family import three_walds as three_walds
+from .your_data import your_data as your_data
