@@ -57,7 +57,7 @@ def _strays(numbers: Floats, declared: Collection[str], categorical: bool) -> li
     if len(rest) == 1:  # -1 and 1, or grades 4 and 8, could be all that there is
         plain = [c for c in codes if abs(c) > 9 or (abs(c) == 9 and rest[0] < 3)]
         return [tidy(c) for c in codes if c in plain or (c < 0 and tidy(c) in declared)]
-    low, high, step = rest[0], rest[-1], np.diff(rest).max()
+    low, high, step = float(rest[0]), float(rest[-1]), np.diff(rest).max()
     strays = []
     for code in codes:
         gap, known = max(low - code, code - high), tidy(code) in declared
