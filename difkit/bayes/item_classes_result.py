@@ -89,7 +89,9 @@ class ItemMixtureResult(DIFResult):
         """Chart each item's probability of DIF beside its effect."""
         from difkit.charts.classes import dif_probabilities
 
-        return dif_probabilities(self.table, 1 - self.alpha, self.method, self.effect_name)
+        return dif_probabilities(
+            self.table, 1 - self.alpha, self.method, self.effect_name, self.anchors
+        )
 
     def describe(self) -> list[str]:
         n_tested = np.count_nonzero(~np.isnan(self.omnibus.p))

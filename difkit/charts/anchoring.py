@@ -1,45 +1,20 @@
 """Charts of what a choice of anchors does."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import altair as alt
 import pandas as pd
 
-from difkit.charts.style import BLUE, GREEN, GREY, RED, SHAPES, finish, heading, scale
-
-ROLES = ["not flagged", "flagged", "anchor"]
-
-
-def anchor_picks(estimates: Any, truth: Any, items: Sequence[str]) -> alt.LayerChart:
-    """Each item's estimated and true DIF, from columns item and difference, and role or words.
-
-    >>> anchor_picks(alt.NamedData("estimates"), alt.NamedData("truth"), ["q1"]).width
-    440
-    """
-    x = alt.X("difference:Q", title="Difficulty, focal minus reference")
-    x = x.scale(domain=[-1.5, 1.5], clamp=True).axis(tickCount=7)
-    y = alt.Y("item:N", title=None).scale(domain=list(items)).axis(grid=True)
-    true = alt.Chart(truth).encode(y=y)
-    layers = [
-        alt.Chart({"values": [{"difference": 0}]}).mark_rule().encode(x=x),
-        true.mark_point(color=GREY, size=230, opacity=1).encode(x=x),
-        true.mark_text(align="left", dx=10).encode(x=alt.value("width"), text="words:N"),
-        alt.Chart(estimates)
-        .mark_point(filled=True, size=110, opacity=1)
-        .encode(
-            x=x,
-            y=y,
-            color=alt.Color("role:N", title=None, scale=scale(ROLES, [BLUE, RED, GREEN])),
-            shape=alt.Shape("role:N", title=None, scale=scale(ROLES, SHAPES)),
-        ),
-    ]
-    title = heading("DIF, as your anchors see it", "Once revealed, the truth is drawn as rings")
-    return alt.LayerChart(layer=layers, title=title, width=440, height=20 * len(items))
+from difkit.charts.style import SHAPES, finish, heading, scale
 
 
 def contamination_quartiles(table: pd.DataFrame) -> alt.TopLevelMixin:
-    """Type I error by contaminated anchors, from a table like `published("carroll_quartiles")`.
+    """Chart the Type I error against the number of anchors that have DIF.
+
+    Arguments:
+        table: columns groups, bad_anchors, statistic and estimate, as in
+            `published("carroll_quartiles")`.
+
+    Reference: Carroll, H.-F. C. (2015). An Examination of the Improved Wald Test for Differential
+    Item Functioning Detection with Multiple Groups. Dissertation, University of Kansas.
 
     >>> import difkit as dk
     >>> contamination_quartiles(dk.published("carroll_quartiles")).description[:12]

@@ -1,17 +1,31 @@
 """Quick charts of a small table, with a line or a kind of dot for each column."""
 
+from itertools import cycle
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from difkit.charts.style import DASHES, SHAPES, finish, heading, scale
+from difkit.charts.dots import (
+    item_axis,
+    item_dots,
+    line_at,
+)
+from difkit.charts.style import COLOURS, DASHES, finish, heading, scale
 
 MOST_MARKED = 30  # rows; with more, a line is a curve and its points would only blur it
 
 
 def column_lines(table: pd.DataFrame, title: str, x: str, y: str) -> alt.TopLevelMixin:
-    """Draw each column against the table's numeric index. `x` and `y` name the axes.
+    """Draw each column of a table as a line.
+
+    Arguments:
+        table: numbers, with the horizontal positions as its index.
+        title: the chart's title.
+        x: the name of the horizontal axis.
+        y: the name of the vertical axis.
+
+    Reference: Cleveland, W. S. (1985). The Elements of Graphing Data. Wadsworth.
 
     >>> column_lines(pd.DataFrame({"men": [1, 2]}), "Growth", "Year", "Height").description
     'Growth. Height against Year, for men.'
@@ -34,26 +48,29 @@ def column_lines(table: pd.DataFrame, title: str, x: str, y: str) -> alt.TopLeve
 
 
 def column_dots(table: pd.DataFrame, title: str, x: str) -> alt.TopLevelMixin:
-    """Draw a row of dots for each row of the table. `x` names the axis.
+    """Draw a row of dots for each row of a table, with a kind of dot for each column.
+
+    Arguments:
+        table: numbers, with the names of the rows as its index.
+        title: the chart's title.
+        x: the name of the horizontal axis.
+
+    Reference: Cleveland, W. S. (1985). The Elements of Graphing Data. Wadsworth.
 
     >>> column_dots(pd.DataFrame({"men": [0.4]}, ["q1"]), "Answers", "Share").description
     'Answers. Share for men, in rows q1.'
     """
     rows, names = _long(table.rename(index=str))
     labels = [str(label) for label in table.index]
-    dots = (
-        alt.Chart(rows)
-        .mark_point(filled=True, size=110, opacity=0.85)
-        .encode(
-            x=alt.X("value:Q", title=x).axis(tickCount=6),
-            y=alt.Y("row:N", title=None).scale(domain=labels).axis(grid=True, labelLimit=300),
-            color=alt.Color("column:N", title=None, scale=scale(names)),
-            shape=alt.Shape("column:N", title=None, scale=scale(names, SHAPES)),
-            tooltip=["row:N", "column:N", alt.Tooltip("value:Q", format=".2f")],
-        )
+    dots = item_dots(
+        rows.rename(columns={"row": "item"}),
+        alt.X("value:Q", title=x).axis(tickCount=6),
+        item_axis(labels),
+        kind="column",
+        colours=dict(zip(names, cycle(COLOURS), strict=False)),
+        tooltip=["item:N", "column:N", alt.Tooltip("value:Q", format=".2f")],
     )
-    zero = alt.Chart({"values": [{"value": 0}]}).mark_rule().encode(x="value:Q")
-    layers = [zero, dots] if rows["value"].min() < 0 else [dots]
+    layers = [line_at(0), dots] if rows["value"].min() < 0 else [dots]
     chart = alt.layer(*layers).properties(title=heading(title), width=440, height=alt.Step(22))
     return finish(chart, f"{title}. {x} for {', '.join(names)}, in rows {', '.join(labels)}.")
 

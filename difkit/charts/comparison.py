@@ -5,12 +5,21 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from difkit.charts.items import ROW_HEIGHT
-from difkit.charts.style import BLUE, RED, SHAPES, finish, heading, scale
+from difkit.charts.dots import DECISIONS, ROW_HEIGHT, item_axis, item_dots
+from difkit.charts.style import finish, heading
+
+LETTER_WIDTH = 6.3  # in pixels, on average
 
 
 def method_flags(decisions: pd.DataFrame, subtitle: Sequence[str] = ()) -> alt.TopLevelMixin:
-    """A row per item and a column per method. `decisions` is a comparison's `.decisions`.
+    """Chart several methods' decisions, with a row for each item and a column for each method.
+
+    Arguments:
+        decisions: a comparison's `.decisions`: "flagged", "not flagged", "anchor" or "not tested"
+            for each item and method.
+        subtitle: sentences to stand under the title.
+
+    Reference: Cleveland, W. S. (1985). The Elements of Graphing Data. Wadsworth.
 
     >>> decisions = pd.DataFrame({"Wald": ["flagged", "anchor"]}, index=["q1", "q2"])
     >>> method_flags(decisions).description
@@ -19,33 +28,17 @@ def method_flags(decisions: pd.DataFrame, subtitle: Sequence[str] = ()) -> alt.T
     items, methods = decisions.index.astype(str), decisions.columns.astype(str)
     grid = pd.MultiIndex.from_product([items, methods], names=["item", "method"])
     rows = grid.to_frame(index=False).assign(decision=decisions.to_numpy().ravel())
-    verdicts = ["not flagged", "flagged"]
-    rows["tested"] = rows["decision"].isin(verdicts)
+    # Words stand where there was no test: a dot or a blank would read as "no DIF".
+    rows["words"] = rows["decision"].where(~rows["decision"].isin(list(DECISIONS)), "")
 
     width = 120 if len(methods) <= 6 else 75
-    base = alt.Chart(rows).encode(
-        x=alt.X("method:N", title=None, scale=alt.Scale(domain=list(methods))).axis(
-            orient="top", labelAngle=0 if methods.str.len().max() * 6.3 < width else -30
-        ),
-        y=alt.Y("item:N", title=None, scale=alt.Scale(domain=list(items))).axis(grid=True),
-    )
-    dots = (
-        base.transform_filter("datum.tested")
-        .mark_point(filled=True, opacity=1)
-        .encode(
-            size=alt.Size("decision:N", title=None, scale=scale(verdicts, [40, 220])),
-            color=alt.Color("decision:N", title=None, scale=scale(verdicts, [BLUE, RED])),
-            shape=alt.Shape("decision:N", title=None, scale=scale(verdicts, SHAPES)),
-            tooltip=["item:N", "method:N", "decision:N"],
-        )
-    )
-    # Words stand where there was no test: a dot or a blank would read as "no DIF".
-    words = (
-        base.transform_filter("!datum.tested")
-        .mark_text(fontStyle="italic")
-        .encode(text="decision:N")
-    )
-    chart = alt.layer(dots, words).properties(
+    names_fit = methods.str.len().max() * LETTER_WIDTH < width
+    x = alt.X("method:N", title=None).scale(domain=list(methods))
+    x = x.axis(orient="top", labelAngle=0 if names_fit else -30)
+    tooltip = ["item:N", "method:N", "decision:N"]
+    dots = item_dots(rows, x, item_axis(list(items)), sizes=[40, 220], tooltip=tooltip)
+    words = alt.Chart(rows).mark_text(fontStyle="italic")
+    chart = alt.layer(dots, words.encode(x=x, y="item:N", text="words:N")).properties(
         title=heading("Decisions by method", subtitle),
         width=alt.Step(width),
         height=alt.Step(ROW_HEIGHT),

@@ -6,9 +6,16 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from difkit.charts.style import BLUE, DASHES, GREY, RED, SHAPES, finish, heading, scale
-
-ROW_HEIGHT = 17
+from difkit.charts.dots import (
+    DECISIONS,
+    ROW_HEIGHT,
+    decisions,
+    item_axis,
+    item_dots,
+    item_rows,
+    line_at,
+)
+from difkit.charts.style import BLUE, DASHES, GREY, finish, heading, scale
 
 
 def item_tests(
@@ -18,41 +25,38 @@ def item_tests(
     title: str = "DIF tests",
     subtitle: Sequence[str] = (),
 ) -> alt.TopLevelMixin:
-    """Each item's effect, marked by its decision. `table` is a result's `.table`.
+    """Chart each item's effect, marked by its decision.
+
+    Arguments:
+        table: a row for each item, with columns effect, p_adjusted and flagged, as in a result's
+            `.table`.
+        anchors: the names of the anchors, which get a word in place of a dot.
+        effect_name: the name of the effect, for its axis.
+        title: the chart's title.
+        subtitle: sentences to stand under the title.
+
+    Reference: Cleveland, W. S. (1985). The Elements of Graphing Data. Wadsworth.
 
     >>> table = pd.DataFrame({"effect": [0.4], "p_adjusted": [0.01], "flagged": [True]}, ["q1"])
     >>> item_tests(table).description
     'DIF tests. Effect for each of 1 items. Flagged: q1.'
     """
-    rows = _item_rows(table)
-    rows["decision"] = np.select(
-        [
-            rows["item"].isin(anchors),
-            rows["flagged"].isna(),
-            rows["flagged"].eq(True).fillna(False),
-        ],
-        ["anchor", "not tested", "flagged"],
-        "not flagged",
-    )
-    # Words stand where a dot would mislead: at zero it would read as "no DIF".
-    tested = rows["decision"].isin(["flagged", "not flagged"])
-    rows["drawn"] = tested & np.isfinite(rows["effect"])
-    rows["words"] = rows["decision"].where(~tested, rows["decision"] + ", no finite effect")
-    reach = 1.1 * max(rows.loc[rows["drawn"], "effect"].abs().tolist() or [0]) or 1
+    rows = item_rows(table)
+    rows["decision"] = decisions(rows, anchors)
+    tested = rows["decision"].isin(list(DECISIONS))
+    drawn = tested & np.isfinite(rows["effect"])
+    why_no_dot = rows["decision"].where(~tested, rows["decision"] + ", no finite effect")
+    rows["words"] = why_no_dot.where(~drawn, "")
+    largest = max(rows.loc[drawn, "effect"].abs(), default=0)
+    reach = 1.1 * largest or 1
 
-    decisions = ["not flagged", "flagged"]
-    shown = ["item", "decision", "drawn", "words", "effect", "p_adjusted"]
-    base = alt.Chart(rows[shown]).encode(y=_item_axis(rows))
-    drawn = base.transform_filter("datum.drawn").encode(
-        x=alt.X("effect:Q", title=effect_name, scale=alt.Scale(domain=[-reach, reach])).axis(
-            tickCount=5
-        )
-    )
-    stems = drawn.mark_rule().encode(x2=alt.datum(0))
-    dots = drawn.mark_point(filled=True, opacity=1).encode(
-        size=alt.Size("decision:O", title=None, scale=scale(decisions, [70, 220])),
-        color=alt.Color("decision:N", title=None, scale=scale(decisions, [BLUE, RED])),
-        shape=alt.Shape("decision:N", title=None, scale=scale(decisions, SHAPES)),
+    dots = item_dots(
+        rows[["item", "decision", "words", "effect", "p_adjusted"]],
+        alt.X("effect:Q", title=effect_name).scale(domain=[-reach, reach]).axis(tickCount=5),
+        item_axis(rows["item"]),
+        sizes=[70, 220],
+        stems_from=alt.datum(0),
+        words_at=alt.datum(0),
         tooltip=[
             alt.Tooltip("item:N"),
             alt.Tooltip("decision:N"),
@@ -60,13 +64,7 @@ def item_tests(
             alt.Tooltip("p_adjusted:Q", format=".2g", title="adjusted p"),
         ],
     )
-    words = (
-        base.transform_filter("!datum.drawn")
-        .mark_text(align="left", dx=5, fontStyle="italic")
-        .encode(x=alt.datum(0), text="words:N")
-    )
-    zero = alt.Chart(pd.DataFrame({"effect": [0]})).mark_rule().encode(x="effect:Q")
-    chart = alt.layer(zero, stems, dots, words).properties(
+    chart = alt.layer(line_at(0), dots).properties(
         title=heading(title, subtitle), width=440, height=alt.Step(ROW_HEIGHT)
     )
 
@@ -78,7 +76,15 @@ def item_tests(
 
 
 def item_curves(table: pd.DataFrame) -> alt.TopLevelMixin:
-    """A panel per item with a curve per group, from columns item, group, theta and expected.
+    """Chart a panel for each item, with a curve for each group.
+
+    Where an item's curves differ, it has DIF.
+
+    Arguments:
+        table: a row for each point, with columns item, group, theta and expected.
+
+    Reference: Lord, F. M. (1980). Applications of Item Response Theory to Practical Testing
+    Problems. Erlbaum.
 
     >>> table = pd.DataFrame({"item": "q1", "group": "all", "theta": [-1, 1], "expected": [0, 1]})
     >>> item_curves(table).description
@@ -115,34 +121,32 @@ def item_curves(table: pd.DataFrame) -> alt.TopLevelMixin:
 
 
 def anchor_ranking(table: pd.DataFrame, criterion_name: str, title: str) -> alt.TopLevelMixin:
-    """Items from the best anchor to the worst, from columns criterion, rank and anchor.
+    """Chart the items from the best anchor to the worst.
+
+    Arguments:
+        table: a row for each item, with columns criterion, rank and anchor (true if chosen).
+        criterion_name: the name of the criterion, for its axis.
+        title: the chart's title.
+
+    Reference: Kopf, J., Zeileis, A., and Strobl, C. (2015). Anchor selection strategies for DIF
+    analysis. Educational and Psychological Measurement, 75, 22-56.
 
     >>> table = pd.DataFrame({"criterion": [3, 1], "rank": [2, 1], "anchor": [False, True]})
     >>> anchor_ranking(table.set_axis(["q1", "q2"]), "Wald statistic", "Anchors").description
     'Anchors. Wald statistic for each of 2 items, best anchor first. Chosen: q2.'
     """
-    rows = _item_rows(table[["criterion", "rank", "anchor"]].sort_values("rank", kind="stable"))
-    roles = ["not chosen", "anchor"]
+    rows = item_rows(table[["criterion", "rank", "anchor"]].sort_values("rank", kind="stable"))
     rows["role"] = np.where(rows["anchor"], "anchor", "not chosen")
-    rows["drawn"] = np.isfinite(rows["criterion"])
-    rows["words"] = rows["role"] + ", no value"
-    base = alt.Chart(rows).encode(y=_item_axis(rows))
-    dots = (
-        base.transform_filter("datum.drawn")
-        .mark_point(filled=True, size=110, opacity=1)
-        .encode(
-            x=alt.X("criterion:Q", title=criterion_name),
-            color=alt.Color("role:N", title=None, scale=scale(roles, [GREY, BLUE])),
-            shape=alt.Shape("role:N", title=None, scale=scale(roles, SHAPES)),
-            tooltip=["item:N", "rank:Q", alt.Tooltip("criterion:Q", format=".3g")],
-        )
-    )
-    words = (
-        base.transform_filter("!datum.drawn")
-        .mark_text(align="left", dx=5, fontStyle="italic")
-        .encode(x=alt.value(0), text="words:N")
-    )
-    chart = alt.layer(dots, words).properties(
+    rows["words"] = np.where(np.isfinite(rows["criterion"]), "", rows["role"] + ", no value")
+    chart = item_dots(
+        rows,
+        alt.X("criterion:Q", title=criterion_name),
+        item_axis(rows["item"]),
+        kind="role",
+        colours={"not chosen": GREY, "anchor": BLUE},
+        words_at=alt.value(0),
+        tooltip=["item:N", "rank:Q", alt.Tooltip("criterion:Q", format=".3g")],
+    ).properties(
         title=heading(title, "The best candidates are at the top."),
         width=440,
         height=alt.Step(ROW_HEIGHT),
@@ -153,13 +157,3 @@ def anchor_ranking(table: pd.DataFrame, criterion_name: str, title: str) -> alt.
         f"{title}. {criterion_name} for each of {len(rows)} items, best anchor first. "
         f"Chosen: {chosen}.",
     )
-
-
-def _item_rows(table: pd.DataFrame) -> pd.DataFrame:
-    return table.reset_index(drop=True).assign(item=table.index.astype(str))
-
-
-def _item_axis(rows: pd.DataFrame) -> alt.Y:
-    # A listed domain keeps the table's order, and keeps names out of Vega expressions.
-    in_order = alt.Scale(domain=rows["item"].tolist())
-    return alt.Y("item:N", title=None, scale=in_order, axis=alt.Axis(grid=True, labelLimit=220))

@@ -1,10 +1,9 @@
 """The lasso's path: each item's DIF as the penalty falls, and the criterion that stops it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from difkit.charts.style import BLUE, GREY, RED, finish, heading, scale
@@ -15,9 +14,19 @@ MOST_NAMED = 8  # more names would be pushed away from their lines
 
 
 def path_chart(
-    path: pd.DataFrame, sizes: pd.DataFrame, chosen: int, criterion: str = "bic"
+    path: pd.DataFrame, sizes: pd.DataFrame, chosen: int, criterion: Literal["bic", "aic"] = "bic"
 ) -> alt.TopLevelMixin:
-    """Draw a `LassoResult`'s `.path` and `.sizes`, with the `chosen` step marked.
+    """Chart each item's DIF as the lasso's penalty falls, above the criterion that stops it.
+
+    Arguments:
+        path: a row for each step, with the penalty and the criterion, as in a `LassoResult`'s
+            `.path`.
+        sizes: the size of the DIF, with a row for each step and a column for each item.
+        chosen: the step to mark.
+        criterion: "bic" or "aic".
+
+    Reference: Tutz, G., and Schauberger, G. (2015). A penalty approach to differential item
+    functioning in Rasch models. Psychometrika, 80, 21-43.
 
     >>> path = pd.DataFrame({"penalty": [2.0, 1.0], "bic": [9.0, 5.0]})
     >>> path_chart(path, pd.DataFrame({"q1": [0, 0.3], "q2": 0}), chosen=1).description[-13:]
@@ -50,11 +59,12 @@ def path_rows(
         for item, column in sizes.round(4).items()
         for x, size in zip(share, column.tolist(), strict=True)
     ]
-    # The largest are named at the path's end, each far enough above the last to be read.
+    # The largest are named at the path's end, each far enough below the next to be read.
     gap = (top or sizes.to_numpy().max()) * NAME_HEIGHT / HEIGHT
     ends = sizes.iloc[-1][list(stressed)].sort_values().tail(MOST_NAMED)
-    ladder = gap * np.arange(len(ends))
-    heights = np.minimum.accumulate((ends.to_numpy() - ladder)[::-1])[::-1] + ladder
+    heights = ends.to_numpy(copy=True)
+    for below in reversed(range(len(heights) - 1)):
+        heights[below] = min(heights[below], heights[below + 1] - gap)
     ends, heights = ends[heights > gap / 2], heights[heights > gap / 2]  # the rest have no room
     above_best = (path[criterion] - path[criterion].min()).round(2).tolist()
     return {

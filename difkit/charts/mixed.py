@@ -1,20 +1,22 @@
 """Charts of DIF in many groups at once."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import altair as alt
 import pandas as pd
 
-from difkit.charts.style import BLUE, GREY, RED, SHAPES, finish, heading, scale
+from difkit.charts.style import BLUE, GREY, RED, finish, heading, scale
 
 MAP_REACH = 1.0  # logits; the same in every map, so that two maps can be compared
 DIRECTIONS = ["harder", "easier"]
-SCATTER_REACH, LARGEST_ERROR = 1.5, 0.5
 
 
 def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
-    """A triangle for each DIF effect of a table with items as rows and groups as columns.
+    """Map the DIF of many items in many groups, as triangles whose area is the size of the DIF.
+
+    Arguments:
+        table: DIF in logits, with items as rows and groups as columns. Positive is easier.
+        title: the chart's title.
+
+    Reference: De Boeck, P. (2008). Random item IRT models. Psychometrika, 73, 533-559.
 
     >>> dif_map(pd.DataFrame({"Chile": [0.2, -0.7]}, ["q1", "q2"]), "DIF").description
     'DIF. A map of 2 items by 1 groups. Largest: q2 in Chile, -0.7.'
@@ -48,7 +50,13 @@ def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
 
 
 def spread_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMixin:
-    """Each SD of the DIF, from columns mean, low and high, and an index that names it.
+    """Chart how much the DIF varies: each SD, with its interval.
+
+    Arguments:
+        table: a named row for each SD, with columns mean, low and high.
+        level: the intervals' probability, for the title.
+
+    Reference: De Boeck, P. (2008). Random item IRT models. Psychometrika, 73, 533-559.
 
     >>> spread_intervals(pd.DataFrame({"mean": 0.3, "low": 0.1, "high": 0.5}, ["q1"])).description
     'How much the DIF varies, with 95% HPD intervals. Largest SD: q1.'
@@ -64,36 +72,3 @@ def spread_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMi
     title = f"How much the DIF varies, with {level * 100:g}% HPD intervals"
     chart = alt.layer(bars, dots).properties(title=heading(title), width=440, height=alt.Step(20))
     return finish(chart, f"{title}. Largest SD: {table['mean'].idxmax()}.")
-
-
-def against_truth(data: Any, field: str, title: str, kinds: Sequence[str]) -> alt.LayerChart:
-    """Estimates of DIF against their true values, from columns truth, kind and `field`."""
-    reach = alt.Scale(domain=[-SCATTER_REACH, SCATTER_REACH], clamp=True, nice=False)
-    ends = {"values": [{"at": -SCATTER_REACH}, {"at": SCATTER_REACH}]}
-    exact = alt.Chart(ends).mark_line(color=GREY, strokeDash=[4, 3]).encode(x="at:Q", y="at:Q")
-    dots = (
-        alt.Chart(data)
-        .mark_point(filled=True, opacity=0.6)
-        .encode(
-            x=alt.X("truth:Q", title="True DIF", scale=reach).axis(tickCount=5),
-            y=alt.Y(f"{field}:Q", title="Estimate", scale=reach).axis(tickCount=5),
-            color=alt.Color("kind:N", scale=scale(kinds), legend=None),
-            shape=alt.Shape("kind:N", scale=scale(kinds, SHAPES), legend=None),
-            size=alt.Size("kind:N", scale=scale(kinds, [18, 200]), legend=None),
-        )
-    )
-    subtitle = "Dashed: estimate equals truth"
-    return alt.LayerChart(
-        layer=[dots, exact], title=heading(title, subtitle), width=200, height=200
-    )
-
-
-def error_bars(data: Any) -> alt.LayerChart:
-    """A bar per method, from columns method, error and label."""
-    base = alt.Chart(data).encode(
-        x=alt.X("method:N", sort=None, title=None).axis(labelAngle=0, ticks=False),
-        y=alt.Y("error:Q", title=None).scale(domain=[0, LARGEST_ERROR], clamp=True),
-    )
-    layers = [base.mark_bar(opacity=0.55, width=36), base.mark_text(dy=-8).encode(text="label:N")]
-    title = heading("Typical error", "Root mean square")
-    return alt.LayerChart(layer=layers, title=title, width=130, height=200)

@@ -20,11 +20,17 @@ LOOKS = ([GREY, BLUE, RED, GREEN], [DASHES[0], DASHES[4], DASHES[0], DASHES[2]])
 
 
 def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
-    """Causes on the left, the trait in the middle and items on the right.
+    """Draw a MIMIC model: causes on the left, the trait in the middle and items on the right.
 
-    A row of `paths` is an arrow, with columns cause, item, kind and value. "mu" runs from a cause
-    to the trait, "alpha" from the trait to an item, "beta" from a cause to an item, and "omega"
-    from the product of a cause and the trait to an item.
+    A "mu" arrow runs from a cause to the trait, "alpha" from the trait to an item, "beta" from a
+    cause to an item, and "omega" from the product of a cause and the trait to an item.
+
+    Arguments:
+        paths: a row for each arrow, with columns cause, item, kind and value.
+
+    Reference: Woods, C. M., and Grimm, K. J. (2011). Testing for nonuniform differential item
+    functioning with multiple indicator multiple cause models. Applied Psychological Measurement,
+    35, 339-361.
 
     >>> rows = [("men", None, "mu", 0.2), (None, "q1", "alpha", 1), ("men", "q1", "beta", -0.5)]
     >>> path_diagram(pd.DataFrame(rows, columns=["cause", "item", "kind", "value"])).description
@@ -71,14 +77,11 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         [(*place, ", ".join(words)) for place, words in beside.items()], columns=["x", "y", "words"]
     )
 
-    def at(x: str, y: str) -> dict[str, Any]:
-        return {"x": alt.X(f"{x}:Q", scale=None), "y": alt.Y(f"{y}:Q", scale=None)}
-
     names = list(KINDS.values())
     colour = alt.Color("path:N", title=None, scale=scale(names, LOOKS[0]))
     base = alt.Chart(pd.DataFrame(arrows).round(1))
     lines = base.mark_rule(strokeWidth=1.2).encode(
-        **at("x", "y"),
+        **at_pixels("x", "y"),
         x2="x2:Q",
         y2="y2:Q",
         color=colour.legend(symbolSize=700, symbolType="stroke"),
@@ -86,14 +89,14 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     )
     tips = base.transform_filter("isValid(datum.angle)")
     heads = tips.mark_point(shape="triangle-up", filled=True, size=60, opacity=1).encode(
-        **at("x2", "y2"),
+        **at_pixels("x2", "y2"),
         fill=alt.Fill("path:N", scale=scale(names, LOOKS[0]), legend=None),
         angle=alt.Angle("angle:Q", scale=None),
     )
     values = (
         alt.Chart(labels.round(1))
         .mark_text(align="left", limit=450)
-        .encode(**at("x", "y"), text="words:N", tooltip="words:N")
+        .encode(**at_pixels("x", "y"), text="words:N", tooltip="words:N")
     )
     places = pd.DataFrame(nodes.values(), columns=["x", "y", "name"]).round(1)
     across, down = places["x"], places["y"]
@@ -103,10 +106,10 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
     boxes = (
         alt.Chart(places[1:])
         .mark_rect(filled=False, stroke=GREY, strokeWidth=1)
-        .encode(**at("left", "top"), x2="right:Q", y2="foot:Q")
+        .encode(**at_pixels("left", "top"), x2="right:Q", y2="foot:Q")
     )
-    circle = alt.Chart(places[:1]).mark_point(size=64**2, color=GREY).encode(**at("x", "y"))
-    words = alt.Chart(places).mark_text(limit=BOX - 6).encode(**at("x", "y"), text="name:N")
+    circle = alt.Chart(places[:1]).mark_point(size=64**2, color=GREY).encode(**at_pixels("x", "y"))
+    words = alt.Chart(places).mark_text(limit=BOX - 6).encode(**at_pixels("x", "y"), text="name:N")
     chart = alt.layer(lines, heads, values, boxes, circle, words).properties(
         width=WIDTH, height=height, title=heading("Path diagram")
     )
@@ -116,3 +119,8 @@ def path_diagram(paths: pd.DataFrame) -> alt.TopLevelMixin:
         chart,
         f"Path diagram of a MIMIC model. Causes: {', '.join(causes)}. Direct effects: {named}.",
     )
+
+
+def at_pixels(x: str, y: str) -> dict[str, Any]:
+    """Encodings that take two columns as positions on the page, with no scale between."""
+    return {"x": alt.X(f"{x}:Q", scale=None), "y": alt.Y(f"{y}:Q", scale=None)}

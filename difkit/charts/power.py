@@ -42,7 +42,14 @@ def rates_by_size(data: Any, totals: Sequence[int], target: float = 0.8) -> alt.
 
 
 def search_for_size(table: pd.DataFrame, target: float = 0.8) -> alt.TopLevelMixin:
-    """The sizes that `sample_size` tried, from its result's `.table`.
+    """Chart the power and Type I error at the sizes that `sample_size` tried.
+
+    Arguments:
+        table: its result's `.table`.
+        target: the power that was asked for.
+
+    Reference: Morris, T. P., White, I. R., and Crowther, M. J. (2019). Using simulation studies to
+    evaluate statistical methods. Statistics in Medicine, 38, 2074-2102.
 
     >>> row = {"total": 500, "power": 0.8, "low": 0.7, "high": 0.9, "type_1_error": 0.05}
     >>> search_for_size(pd.DataFrame([row])).description

@@ -10,9 +10,15 @@ from difkit.charts.style import BLUE, COLOURS, DASHES, GREY
 def rate_bars(
     data: Any, title: str, meaning: str, top: float = 1.0, nominal: float | None = None
 ) -> alt.LayerChart:
-    """A bar per method with its interval, from columns method, estimate, low, high and label.
+    """A bar for each method's rate, with its Monte Carlo interval.
 
-    A bar stops at `top`, but its label still gives the number.
+    Arguments:
+        data: rows with columns method, estimate, low, high and label, or an `alt.NamedData` for
+            them.
+        title: the chart's title.
+        meaning: what the rate counts, to stand under the title.
+        top: where the axis ends. A longer bar stops there, and its label gives the number.
+        nominal: the promised rate, to draw as a dashed line.
 
     >>> rate_bars(alt.NamedData("power"), "Power", "Items with DIF that were flagged").title.text
     'Power'
@@ -38,7 +44,11 @@ def rate_bars(
 
 
 def trait_curves(data: Any, title: str) -> alt.Chart:
-    """Each group's latent distribution, from columns group, order, theta and density.
+    """Each group's latent distribution.
+
+    Arguments:
+        data: rows with columns group, order, theta and density, or an `alt.NamedData` for them.
+        title: the chart's title.
 
     >>> trait_curves(alt.NamedData("traits"), "Who takes the test").mark.type
     'line'

@@ -36,6 +36,10 @@ PICTURE_SCALE = 1.5
 def scale(names: Sequence[str], looks: Sequence[Any] = COLOURS) -> alt.Scale:
     """Give each name a colour, or one of `SHAPES` or `DASHES`: use two, never colour alone.
 
+    Arguments:
+        names: the names, in the order of the legend.
+        looks: what to give them in turn.
+
     >>> scale(["men", "women"], SHAPES).range
     ['circle', 'diamond']
     """
@@ -54,14 +58,16 @@ def finish(chart: Any, description: str) -> alt.TopLevelMixin:
 
     The copy is still an Altair chart, but it draws in JupyterLab without a network.
 
+    Arguments:
+        chart: any Altair chart. It is left as it is.
+        description: a sentence or two that say what the chart shows.
+
     >>> chart = finish(alt.Chart().mark_point(), "One point.")
     >>> isinstance(chart, alt.Chart), chart.description
     (True, 'One point.')
     """
-    finished = chart.properties(description=description)
-    kind = next(kind for kind in _Finished.__subclasses__() if isinstance(chart, kind.__bases__[1]))
-    object.__setattr__(finished, "__class__", kind)  # Altair would store it as a chart property
-    return finished
+    kind = next(ours for ours, altairs in _KINDS.items() if isinstance(chart, altairs))
+    return kind(**chart.properties(description=description)._kwds)
 
 
 def picture(chart: alt.TopLevelMixin) -> bytes:
@@ -124,3 +130,14 @@ class ConcatChart(_Finished, alt.ConcatChart): ...
 
 
 class RepeatChart(_Finished, alt.RepeatChart): ...
+
+
+_KINDS = {
+    Chart: alt.Chart,
+    LayerChart: alt.LayerChart,
+    FacetChart: alt.FacetChart,
+    HConcatChart: alt.HConcatChart,
+    VConcatChart: alt.VConcatChart,
+    ConcatChart: alt.ConcatChart,
+    RepeatChart: alt.RepeatChart,
+}

@@ -1,6 +1,4 @@
-"""Charts of three tests on one likelihood, and of many tests at once."""
-
-from typing import Any
+"""The chart of many tests at once."""
 
 import altair as alt
 import numpy as np
@@ -8,48 +6,19 @@ import pandas as pd
 
 from difkit.charts.style import BLUE, COLOURS, DASHES, GREY, RED, finish, heading, scale
 
-TESTS = ["Likelihood ratio", "Wald", "Lagrange multiplier"]
-
-
-def three_hills(curves: Any, truth: Any, critical: float) -> alt.LayerChart:
-    """The hill that each test sees, from columns test, difference and height.
-
-    >>> three_hills(alt.NamedData("curves"), alt.NamedData("truth"), 3.84).height
-    260
-    """
-    x = alt.X("difference:Q", title="Intercept, focal minus reference").scale(domain=[-4, 1])
-    y = alt.Y("height:Q", title="2 x gain in log-likelihood over no DIF")
-    y = y.scale(domain=[-5, 25], nice=False)
-    legend = alt.Legend(title=None, symbolSize=700, clipHeight=14)
-    hills = (
-        alt.Chart(curves)
-        .mark_line(clip=True, strokeWidth=2.5)
-        .encode(
-            x=x.axis(tickCount=6),
-            y=y,
-            color=alt.Color("test:N", scale=scale(TESTS), legend=legend),
-            strokeDash=alt.StrokeDash("test:N", scale=scale(TESTS, DASHES), legend=legend),
-        )
-    )
-    level = alt.Chart({"values": [{"height": critical}]}).encode(y="height:Q")
-    null = alt.Chart({"values": [{"difference": 0, "height": 0}]})
-    null = null.encode(x="difference:Q", y="height:Q")
-    true = alt.Chart(truth).encode(x="difference:Q")
-    layers = [
-        level.mark_rule(strokeDash=[4, 3]),
-        level.mark_text(align="right", dy=-8, text="p = .05").encode(x=alt.value("width")),
-        true.mark_rule(),
-        true.mark_text(align="left", dx=4, text="truth").encode(y=alt.value(8)),
-        hills,
-        null.mark_point(filled=True, color=GREY, size=90, opacity=1),
-        null.mark_text(align="left", dx=9, text="no DIF"),
-    ]
-    title = heading("Three views of one likelihood", "Each statistic is the height of its hill")
-    return alt.LayerChart(layer=layers, title=title, width=520, height=260)
-
 
 def p_ladder(p: pd.Series, alpha: float = 0.05) -> alt.TopLevelMixin:
-    """The smallest p-values in order, with the level that each adjustment sets for each rank.
+    """Chart the p-values in rising order, with the level that each adjustment sets for each.
+
+    Of m p-values, the one of rank k is set against alpha / m by Bonferroni, alpha / (m + 1 - k) by
+    Holm, and alpha k / m by Benjamini and Hochberg.
+
+    Arguments:
+        p: raw p-values, with the items' names as their index.
+        alpha: the level before adjustment.
+
+    Reference: Benjamini, Y., and Hochberg, Y. (1995). Controlling the false discovery rate. Journal
+    of the Royal Statistical Society B, 57, 289-300.
 
     >>> p_ladder(pd.Series([0.2, 0.001], ["q1", "q2"])).description[:36]
     'The 2 p-values in rising order, with'

@@ -8,23 +8,32 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from difkit.charts.style import BLUE, GREY, RED, SHAPES, finish, heading, scale
+from difkit.charts.dots import item_axis, item_dots
+from difkit.charts.style import BLUE, GREY, RED, finish, heading
 
-Rows = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 PARTS = ("edges", "nodes", "ticks", "items")
 DECISIONS = ["not flagged", "differs at a split above"]
 LEAF_WIDTH, LEVEL_HEIGHT, ROW_HEIGHT = 165, 75, 13
 
 
 def tree_chart(outline: pd.DataFrame, difficulties: pd.DataFrame) -> alt.TopLevelMixin:
-    """Draw a `RaschTree`'s `.outline()` and `.difficulties`.
+    """Draw a Rasch tree, with a profile of the items' difficulties under each leaf.
+
+    Arguments:
+        outline: a row for each node, from a `RaschTree`'s `.outline()`.
+        difficulties: a row for each item and a column for each node, from its `.difficulties`.
+
+    Reference: Strobl, C., Kopf, J., and Zeileis, A. (2015). Rasch trees. Psychometrika, 80,
+    289-316.
 
     >>> import difkit as dk
     >>> dk.rasch_tree(dk.datasets.math_exam(), max_depth=1).plot().description[:44]
     'A Rasch tree that splits on batch. Under its'
     """
     rows = tree_rows(outline, difficulties)
-    n_leaves, n_levels = outline["covariate"].eq("").sum(), len({r["y"] for r in rows["edges"]})
+    n_leaves = outline["covariate"].eq("").sum()
+    n_levels = len({edge["y"] for edge in rows["edges"]})
     data = {name: alt.InlineData(values=rows[name]) for name in PARTS}
     width, height = LEAF_WIDTH * max(n_leaves, 3), LEVEL_HEIGHT * n_levels + 30
     splits = " and ".join(dict.fromkeys(filter(None, outline["covariate"]))) or "nothing"
@@ -97,8 +106,7 @@ def tree_layers(
         nodes.mark_text(dy=14).encode(text="detail:N"),
     ).properties(width=width, height=height, title=heading("Rasch tree"))
 
-    row = alt.Y("item:N", title=None).scale(domain=list(items)).axis(grid=True, labelFontSize=11)
-    dots, ticks = alt.Chart(data["items"]).encode(x=x, y=row), alt.Chart(data["ticks"]).encode(x=x)
+    ticks = alt.Chart(data["ticks"]).encode(x=x)
     legend = alt.Legend(orient="bottom", title=None, offset=42)
     tall = ROW_HEIGHT * len(items)
     caption = "Difficulty in the leaf minus that for everyone, in logits. Right: harder"
@@ -108,29 +116,17 @@ def tree_layers(
         alt.Chart({"values": [{"x": 0.5}]})
         .mark_text(dy=30, text=caption)
         .encode(x=x, y=alt.value(tall)),
-        dots.mark_rule().encode(x2="zero:Q"),
-        dots.mark_point(filled=True, opacity=1).encode(
-            color=alt.Color("decision:N", scale=scale(DECISIONS, [BLUE, RED]), legend=legend),
-            shape=alt.Shape("decision:N", scale=scale(DECISIONS, SHAPES), legend=legend),
-            size=alt.Size("decision:O", scale=scale(DECISIONS, [30, 110]), legend=legend),
+        item_dots(
+            data["items"],
+            x,
+            item_axis(items, labelFontSize=11),
+            colours=dict(zip(DECISIONS, [BLUE, RED], strict=True)),
+            sizes=[30, 110],
+            stems_from="zero:Q",
             tooltip=["item:N", "gap:Q"],
+            legend=legend,
         ),
     ).properties(width=width, height=tall)
     return alt.vconcat(tree, profiles, spacing=4).resolve_legend(
         color="independent", shape="independent", size="independent"
     )
-
-
-def evidence_bars(data: Any, covariates: Sequence[str], alpha: float) -> alt.LayerChart:
-    """Each covariate's adjusted p, from columns covariate, p and label. Long bars are small p."""
-    x = alt.X("p:Q", title="Adjusted p").scale(type="log", domain=[1, 1e-6], clamp=True)
-    x = x.axis(values=[1, 1e-2, 1e-4, 1e-6], format="~g", labelOverlap=True)
-    y = alt.Y("covariate:N", title=None).scale(domain=list(covariates))
-    rows = alt.Chart(data).encode(y=y)
-    layers = [
-        rows.mark_rule(strokeWidth=14, color=BLUE, opacity=0.6).encode(x=x, x2=alt.datum(1)),
-        rows.mark_text(align="left", dx=5).encode(x=alt.value("width"), text="label:N"),
-        alt.Chart({"values": [{"p": alpha}]}).mark_rule(strokeDash=[4, 3]).encode(x=x),
-    ]
-    title = heading("Tests at the root", f"Dashed: p = {alpha:g}")
-    return alt.LayerChart(layer=layers, title=title, width=120, height=24 * len(covariates))

@@ -15,6 +15,10 @@ def check(number: str, answer: Any) -> Feedback:
 
     A wrong or missing answer raises no error, so it never stops the rest of a lesson.
 
+    Arguments:
+        number: the exercise's number, in quotes, such as "0.1".
+        answer: your answer: a number, several numbers, a word or some names.
+
     >>> check("0.1", ...).verdict
     'Not tried'
     """

@@ -12,6 +12,16 @@ Verdict = Literal["Right", "Not yet", "Not tried"]
 
 @dataclass(frozen=True)
 class Feedback:
+    """What `check` says about an answer.
+
+    Arguments:
+        verdict: "Right", "Not yet" or "Not tried".
+        message: why it is right, or what to try next.
+
+    >>> Feedback("Not yet", "Square it.")
+    Not yet. Square it.
+    """
+
     verdict: Verdict
     message: str
 
@@ -29,6 +39,13 @@ class Exercise:
 
     An answer is a number, an array of numbers, a word, or some names in any order.
 
+    Arguments:
+        answer: a function that gives the right answer.
+        why: what is said after a right answer.
+        hint: what is said after a wrong answer that is none of the usual ones.
+        mistakes: for each usual mistake, what is said and a function that gives its answer.
+        tolerance: how far a number may lie from the answer.
+
     >>> mean = Exercise(
     ...     answer=lambda: 2.0,
     ...     why="The mean is the sum over the count.",
@@ -40,9 +57,9 @@ class Exercise:
     """
 
     answer: Callable[[], Any]
-    why: str  # said after a right answer
-    hint: str  # said after a wrong answer that is none of the usual ones
-    mistakes: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # feedback -> answer
+    why: str
+    hint: str
+    mistakes: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
     tolerance: float = 0.001
 
     def check(self, given: Any) -> Feedback:

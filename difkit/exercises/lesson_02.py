@@ -3,7 +3,6 @@
 from functools import cache
 
 import pandas as pd
-from scipy.special import expit
 
 import difkit as dk
 from difkit.exercises.exercise import Exercise
@@ -37,7 +36,7 @@ EXERCISES = {
             ),
             "A chance cannot be negative. Put the easier step first.": lambda: -_chance(1),
             "The slope is missing. Each logit is 2 * (theta - difficulty).": (
-                lambda: expit(1) - expit(-0.5)
+                lambda: KnownItem(1, TIRED.difficulty).probabilities(0.5)[1, 0]
             ),
             "The steps are not independent, so subtract their chances and do not multiply.": (
                 lambda: _chance(1, 2) * _chance(0, 1)

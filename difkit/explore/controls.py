@@ -11,7 +11,15 @@ _LOOK = {"style": {"description_width": "155px"}, "layout": {"width": "385px"}}
 def slider(
     label: str, value: float, low: float, high: float, step: float, live: bool = False
 ) -> widgets.FloatSlider:
-    """A slider that reports when it is released or, if `live`, all through the drag.
+    """A slider, of whole numbers if its step is one.
+
+    Arguments:
+        label: the words beside it.
+        value: where it starts.
+        low: its left end.
+        high: its right end.
+        step: the distance between its positions.
+        live: whether it reports all through a drag, and not only when it is released.
 
     >>> slider("People", 1000, 200, 3000, 100).value
     1000
@@ -23,18 +31,14 @@ def slider(
 
 
 def choice(label: str, value: Any, options: Sequence[Any]) -> widgets.Dropdown:
-    """A menu of values, or of (words, value) pairs.
+    """A menu.
+
+    Arguments:
+        label: the words beside it.
+        value: the value that is chosen at first.
+        options: its values, or (words, value) pairs.
 
     >>> choice("Groups", 2, [("two", 2), ("three", 3)]).label
     'two'
     """
     return widgets.Dropdown(value=value, options=options, description=label, **_LOOK)
-
-
-def rounded(settings: dict[str, Any]) -> dict[str, Any]:
-    """A slider's 0.3 can arrive as 0.30000000000000004.
-
-    >>> rounded({"impact": 0.1 + 0.2, "groups": 2})
-    {'impact': 0.3, 'groups': 2}
-    """
-    return {k: round(v, 2) if isinstance(v, float) else v for k, v in settings.items()}

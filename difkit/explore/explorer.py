@@ -29,10 +29,18 @@ class Frame:
 class Explorer(widgets.VBox):
     """Controls above a live chart. Make it the last line of a notebook cell.
 
-    `compute(**settings)` is a generator that gets each control's value by name, and `seed` if one
-    is given. It yields its result so far after each small step, or just once. The first result,
-    the last and a few between become frames through `draw`, which fills the `alt.NamedData` sets
-    of `chart`. `code(**settings)` gives the lines that reproduce them.
+    When a control moves, `compute` runs on a thread of its own. Its first result, its last and a
+    few between are drawn. The next move drops it at its next `yield`.
+
+    Arguments:
+        controls: each setting's widget, by name. See `slider` and `choice` in controls.py.
+        chart: a finished chart whose data are `alt.NamedData`.
+        compute: a generator that gets the settings by name, and yields its result so far after each
+            small step, or just once.
+        code: a function of the settings that gives the lines which reproduce the screen.
+        draw: turns a result into a `Frame`. Leave it out if `compute` yields frames.
+        presets: for each button's label, the settings that differ from the opening ones.
+        seed: if given, it is passed with the settings, and a "New draws" button changes it.
 
     >>> def compute(x):
     ...     yield Frame({"points": [{"x": x}]}, f"x is {x}.")
@@ -85,7 +93,7 @@ class Explorer(widgets.VBox):
     @property
     def settings(self) -> dict[str, Any]:
         """Each control's value, and the seed if there is one."""
-        values = {name: control.value for name, control in self.controls.items()}
+        values = {name: _rounded(control.value) for name, control in self.controls.items()}
         return values if self.seed is None else values | {"seed": self.seed}
 
     def set(self, seed: int | None = None, **values: Any) -> Explorer:
@@ -111,7 +119,9 @@ class Explorer(widgets.VBox):
     def picture(self) -> bytes:
         """A PNG of the finished chart, to stand in where no kernel runs."""
         frame = self.wait()
-        positions = " ".join(f"{c.description}: {c.value}." for c in self.controls.values())
+        positions = " ".join(
+            f"{c.description}: {_rounded(c.value)}." for c in self.controls.values()
+        )
         title = style.heading("Run this cell to move the controls", [positions, frame.status])
         title.offset = 16
         return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
@@ -160,6 +170,11 @@ class Explorer(widgets.VBox):
         with self._lock:
             if run == self._latest_run:
                 self.view.frame = message | {"state": state}
+
+
+def _rounded(value: Any) -> Any:
+    """A slider's 0.3 can arrive as 0.30000000000000004, and its 0 as -0.0."""
+    return round(value, 9) + 0.0 if isinstance(value, float) else value
 
 
 def _as_json(data: Any) -> Any:

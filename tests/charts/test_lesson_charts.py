@@ -10,7 +10,8 @@ import difkit as dk
 from difkit.charts.anchoring import contamination_quartiles
 from difkit.charts.power import search_for_size
 from difkit.charts.testing import p_ladder
-from difkit.charts.wald import difficulty_pairs, ellipse_rows
+from difkit.charts.wald import difficulty_pairs
+from difkit.explore.wald_ellipse import ellipse_rows
 from difkit.results.adjustment import adjust_p
 
 

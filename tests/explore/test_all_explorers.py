@@ -1,5 +1,8 @@
 """What every explorer in `dk.explore.__all__` must do."""
 
+import subprocess
+import sys
+
 import pytest
 
 import difkit as dk
@@ -35,3 +38,11 @@ def test_presets_lie_within_their_controls(explorer):
 def test_the_opening_state_has_a_picture(explorer):
     explorer.buttons["Reset"].click()
     assert explorer.picture().startswith(b"\x89PNG")
+
+
+def test_importing_an_explorers_file_does_not_hide_its_function():
+    code = (
+        "from difkit.explore.wald_ellipse import ellipse_rows; import difkit as dk;"
+        "print(type(dk.explore.wald_ellipse).__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "function"

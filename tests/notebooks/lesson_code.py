@@ -5,10 +5,15 @@ from types import SimpleNamespace
 from scripts.lessons import NOTEBOOKS, copies
 
 
-def variables_of(name):
-    """What a lesson's solution leaves defined. Cells that only show an explorer are passed over."""
+def variables_of(name, until=None):
+    """What a lesson's solution leaves defined. Cells that only show an explorer are passed over.
+
+    `until` is a heading at which to stop.
+    """
     source, variables = NOTEBOOKS / "source" / f"{name}.py", {}
     for cell in copies(source)[NOTEBOOKS / "solutions" / f"{name}.ipynb"].cells:
+        if until and until in cell.source:
+            break
         if cell.cell_type == "code" and not cell.source.startswith(("dk.explore", "check(")):
             exec(cell.source, variables)
     return SimpleNamespace(**variables)

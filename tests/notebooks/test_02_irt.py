@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 import difkit as dk
-from difkit.charts.known_item import THETA
 from difkit.exercises.lesson_02 import TIRED
+from difkit.explore.curves import THETA
 from difkit.irt.known_item import KnownItem
 from difkit.methods.em_steps import em_steps
 from tests.notebooks.lesson_code import variables_of, variables_on_screen

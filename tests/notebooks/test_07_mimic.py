@@ -1,7 +1,5 @@
 """Each number and claim in the lesson's prose, against what the learner will see."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,15 +7,12 @@ from scipy.special import ndtr
 from scipy.stats import chi2
 
 import difkit as dk
-from scripts.lessons import NOTEBOOKS
+from tests.notebooks.lesson_code import variables_of, variables_on_screen
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The variables that the lesson's own cells leave behind."""
-    made = {}
-    exec((NOTEBOOKS / "source/07_mimic.py").read_text("utf-8"), made)
-    return SimpleNamespace(**made)
+    return variables_of("07_mimic")
 
 
 def test_the_diagram_shows_the_planted_arrows(lesson, quoted):
@@ -46,8 +41,7 @@ def test_what_the_explorer_shows(quoted):
 
     # The item of the first two exercises, with the code that the explorer shows for it.
     rows = press("Reset", slope=2, intercept=-1, omega=-0.5, beta=-0.8).data["curves"]
-    made = {"np": np}
-    exec(explorer.view.frame["code"], made)
+    made = vars(variables_on_screen(explorer))
     assert [row["p"] for row in rows[41:]] == approx(made["p"])
     gap = [f["log_odds"] - r["log_odds"] for r, f in zip(rows[:41], rows[41:], strict=True)]
     (crossing,) = quoted("here {}. Only")

@@ -1,7 +1,6 @@
 """Each number and claim in the lesson's prose, against what the learner will see."""
 
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,17 +10,14 @@ import difkit as dk
 from difkit.bayes import sampling
 from difkit.bayes.priors import priors_of
 from scripts.lessons import NOTEBOOKS
+from tests.notebooks.lesson_code import variables_of, variables_on_screen
 
 OMEGA = ("item02", "focal", "omega")
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The variables that the lesson's own cells leave behind, without its explorer and bonus."""
-    source = (NOTEBOOKS / "source/08_bayesian_mimic.py").read_text("utf-8")
-    made = {}
-    exec(source.split("## Bonus")[0].replace("\ndk.explore.", "\n# "), made)
-    return SimpleNamespace(**made)
+    return variables_of("08_bayesian_mimic", until="## Bonus")
 
 
 @pytest.mark.stan
@@ -118,7 +114,6 @@ def test_what_the_explorer_shows(quoted):
     ).all()
     assert seen["Published prior"]["type_1_error"][0]["estimate"] == 0
 
-    made = {"dk": dk, "np": np}
-    exec(explorer.view.frame["code"], made)
+    made = vars(variables_on_screen(explorer))
     for outcome in ("power", "type_1_error"):
         assert made["study"].rate("omega", outcome).high == seen[preset][outcome][0]["high"]

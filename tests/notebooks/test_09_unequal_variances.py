@@ -1,24 +1,18 @@
 """Each number and claim in the lesson's prose, against what the learner will see."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from pytest import approx
 
 import difkit as dk
-from scripts.lessons import NOTEBOOKS
+from tests.notebooks.lesson_code import variables_of, variables_on_screen
 
 TYPE_1, POWER = "type_1_error_either", "power_either"
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The variables that the lesson's own cells leave behind, without its explorer."""
-    source = (NOTEBOOKS / "source/09_unequal_variances.py").read_text("utf-8")
-    made = {}
-    exec(source.replace("\ndk.explore.", "\n# "), made)
-    return SimpleNamespace(**made)
+    return variables_of("09_unequal_variances")
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +22,7 @@ def screens():
     for preset in explorer.presets:
         explorer.buttons[preset].click()
         seen[preset] = explorer.wait().data
-    return seen, explorer.view.frame["code"]
+    return seen, explorer
 
 
 def both(screen, name):
@@ -72,9 +66,8 @@ def test_the_grid_outlines_the_published_condition_on_screen(screens):
 
 
 def test_the_code_on_screen_reproduces_the_screen(screens):
-    seen, code = screens
-    made = {"dk": dk}
-    exec(code, made)
+    seen, explorer = screens
+    made = vars(variables_on_screen(explorer))
     for name, outcome in {POWER: POWER, "bias_focal": "bias/slope/focal"}.items():
         found = [made["study"].rate(method, outcome).estimate for method in ("Wald", "MIMIC")]
         assert found == approx(both(seen["Narrow, repaired"], name))

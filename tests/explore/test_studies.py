@@ -2,15 +2,15 @@ import pytest
 
 import difkit as dk
 from difkit.explore.studies import growing_study, progress, rate_rows
+from tests.notebooks.lesson_code import variables_on_screen
 
 
 def test_the_code_on_screen_reproduces_the_screen():
     explorer = dk.explore.latent_sd()
     frame = explorer.set(groups=3, ratio=4, total=1500, focal_sd=0.1 * 7, seed=5).wait()
-    code, made = explorer.view.frame["code"], {"dk": dk}
+    code = explorer.view.frame["code"]
     assert "sizes=(1000, 250, 250), focal_sd=0.7," in code
-    exec(code, made)
-    summary = made["study"].summary.set_index("outcome")
+    summary = variables_on_screen(explorer).study.summary.set_index("outcome")
     for outcome in ("type_1_error", "power"):
         for column in ("estimate", "low", "high"):
             assert frame.data[outcome][0][column] == pytest.approx(summary.loc[outcome, column])

@@ -1,6 +1,6 @@
 """What a random effect gains by shrinking, and what it risks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import altair as alt
@@ -8,7 +8,7 @@ import numpy as np
 
 from difkit.bayes.mixed import mixed_model
 from difkit.charts import finish
-from difkit.charts.mixed import against_truth, error_bars
+from difkit.charts.style import GREY, SHAPES, heading, scale
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.fit_irt import fit_irt
@@ -16,10 +16,22 @@ from difkit.simulation.countries import beyond_item_and_group, many_countries
 
 KINDS = ("ordinary", "mistranslated")
 BAD_ITEM, BAD_COUNTRY = "item06", "country04"
+SCATTER_REACH, LARGEST_ERROR = 1.5, 0.5
 
 
 def random_dif() -> Explorer:
     """Estimate every item's DIF in every country: each on its own, and as a random effect.
+
+    A random effect shrinks an estimate by about tau^2 / (tau^2 + s^2), where tau is the SD of the
+    DIF and s the estimate's standard error.
+
+    Controls, by their names in `.set`:
+        dif_sd: tau.
+        people: people in each country.
+        countries: the number of countries.
+        mistranslation: how much harder one item is in one country.
+
+    Reference: De Boeck, P. (2008). Random item IRT models. Psychometrika, 73, 533-559.
 
     >>> "Laplace approximation" in random_dif().wait().status
     True
@@ -40,9 +52,9 @@ def random_dif() -> Explorer:
         },
         seed=1,
         chart=finish(
-            against_truth(cells, "alone", "Each alone", KINDS)
-            | against_truth(cells, "shrunk", "Shrunk: random DIF", KINDS)
-            | error_bars(alt.NamedData("errors")),
+            _against_truth(cells, "alone", "Each alone", KINDS)
+            | _against_truth(cells, "shrunk", "Shrunk: random DIF", KINDS)
+            | _error_bars(alt.NamedData("errors")),
             "Separate and shrunken estimates of DIF against the truth, and the error of each.",
         ),
         compute=_compute,
@@ -53,8 +65,8 @@ def random_dif() -> Explorer:
 def _compute(
     seed: int, dif_sd: float, people: int, countries: int, mistranslation: float
 ) -> Iterator[Frame]:
-    design = many_countries(countries, people, dif_sd=round(dif_sd, 2))
-    design = design.with_dif(BAD_ITEM, difficulty=round(mistranslation, 1), groups=BAD_COUNTRY)
+    design = many_countries(countries, people, dif_sd=dif_sd)
+    design = design.with_dif(BAD_ITEM, difficulty=mistranslation, groups=BAD_COUNTRY)
     data = design.sample(seed)
     separate = fit_irt(data, model="rasch", anchors=["item07"])  # centring undoes the choice
     result = mixed_model(data, items="random", groups="random", engine="laplace")
@@ -96,3 +108,36 @@ def _code(seed: int, mistranslation: float, dif_sd: float, **sizes: Any) -> str:
         f"data = design{shift if mistranslation else ''}.sample(seed={seed})\n"
         'dk.mixed_model(data, items="random", groups="random", engine="laplace").intervals'
     )
+
+
+def _against_truth(data: Any, field: str, title: str, kinds: Sequence[str]) -> alt.LayerChart:
+    """Estimates of DIF against their true values, from columns truth, kind and `field`."""
+    reach = alt.Scale(domain=[-SCATTER_REACH, SCATTER_REACH], clamp=True, nice=False)
+    ends = {"values": [{"at": -SCATTER_REACH}, {"at": SCATTER_REACH}]}
+    exact = alt.Chart(ends).mark_line(color=GREY, strokeDash=[4, 3]).encode(x="at:Q", y="at:Q")
+    dots = (
+        alt.Chart(data)
+        .mark_point(filled=True, opacity=0.6)
+        .encode(
+            x=alt.X("truth:Q", title="True DIF", scale=reach).axis(tickCount=5),
+            y=alt.Y(f"{field}:Q", title="Estimate", scale=reach).axis(tickCount=5),
+            color=alt.Color("kind:N", scale=scale(kinds), legend=None),
+            shape=alt.Shape("kind:N", scale=scale(kinds, SHAPES), legend=None),
+            size=alt.Size("kind:N", scale=scale(kinds, [18, 200]), legend=None),
+        )
+    )
+    subtitle = "Dashed: estimate equals truth"
+    return alt.LayerChart(
+        layer=[dots, exact], title=heading(title, subtitle), width=200, height=200
+    )
+
+
+def _error_bars(data: Any) -> alt.LayerChart:
+    """A bar per method, from columns method, error and label."""
+    base = alt.Chart(data).encode(
+        x=alt.X("method:N", sort=None, title=None).axis(labelAngle=0, ticks=False),
+        y=alt.Y("error:Q", title=None).scale(domain=[0, LARGEST_ERROR], clamp=True),
+    )
+    layers = [base.mark_bar(opacity=0.55, width=36), base.mark_text(dy=-8).encode(text="label:N")]
+    title = heading("Typical error", "Root mean square")
+    return alt.LayerChart(layer=layers, title=title, width=130, height=200)

@@ -1,12 +1,19 @@
 """Pick anchors by hand, and then see the truth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
 
 from difkit.charts import finish
-from difkit.charts.anchoring import anchor_picks
+from difkit.charts.dots import (
+    DECISIONS,
+    item_axis,
+    item_dots,
+    line_at,
+)
+from difkit.charts.style import GREEN, GREY, heading
 from difkit.explore.controls import choice
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.wald import wald
@@ -18,6 +25,16 @@ ITEMS = item_names(12)
 
 def pick_anchors() -> Explorer:
     """Four of twelve Rasch items have DIF. Find three anchors. New draws hide it in other items.
+
+    Each item's estimated DIF is its gap in difficulty minus the anchors' gap, so an anchor with DIF
+    shifts every other item.
+
+    Controls, by their names in `.set`:
+        first, second, third: the names of the anchors.
+        reveal: "hidden" or "revealed".
+
+    Reference: Kopf, J., Zeileis, A., and Strobl, C. (2015). Anchor selection strategies for DIF
+    analysis. Educational and Psychological Measurement, 75, 22-56.
 
     >>> pick_anchors().wait().data["truth"]
     []
@@ -32,7 +49,7 @@ def pick_anchors() -> Explorer:
         presets={"The last three": {"first": ITEMS[-3], "second": ITEMS[-2], "third": ITEMS[-1]}},
         seed=1,
         chart=finish(
-            anchor_picks(alt.NamedData("estimates"), alt.NamedData("truth"), ITEMS),
+            _anchor_picks(alt.NamedData("estimates"), alt.NamedData("truth"), ITEMS),
             "Each item's estimated DIF under the chosen anchors and, if revealed, its true DIF.",
         ),
         compute=_compute,
@@ -75,3 +92,19 @@ def _code(seed: int, reveal: str, **picked: str) -> str:
         f"data = mystery_design(seed={seed}).sample(seed={seed})\n"
         f'dk.wald(data, anchors={sorted(set(picked.values()))}, model="rasch")'
     )
+
+
+def _anchor_picks(estimates: Any, truth: Any, items: Sequence[str]) -> alt.LayerChart:
+    """Each item's estimated and true DIF, from columns item and difference, and role or words."""
+    x = alt.X("difference:Q", title="Difficulty, focal minus reference")
+    x = x.scale(domain=[-1.5, 1.5], clamp=True).axis(tickCount=7)
+    y = item_axis(items)
+    true = alt.Chart(truth).encode(y=y)
+    layers = [
+        line_at(0),
+        true.mark_point(color=GREY, size=230, opacity=1).encode(x=x),
+        true.mark_text(align="left", dx=10).encode(x=alt.value("width"), text="words:N"),
+        item_dots(estimates, x, y, kind="role", colours=DECISIONS | {"anchor": GREEN}),
+    ]
+    title = heading("DIF, as your anchors see it", "Once revealed, the truth is drawn as rings")
+    return alt.LayerChart(layer=layers, title=title, width=440, height=20 * len(items))

@@ -24,6 +24,15 @@ def lasso_path() -> Explorer:
 
     The first items are harder for second-language speakers. The lasso is given three covariates.
 
+    Controls, by their names in `.set`:
+        step: the place on the path, from 0, where no item has DIF, to 19.
+        dif_size: how much harder the items with DIF are.
+        dif_items: how many of the 20 items have DIF.
+        people: people in all.
+
+    Reference: Tutz, G., and Schauberger, G. (2015). A penalty approach to differential item
+    functioning in Rasch models. Psychometrika, 80, 21-43.
+
     >>> "4 of the 4 with DIF" in lasso_path().set(step=19).wait().status
     True
     """
@@ -58,7 +67,7 @@ def _fit(people: int, dif_size: float, dif_items: int, seed: int) -> tuple[Any, 
 def _compute(
     fit: Any, step: int, people: int, dif_size: float, dif_items: int, seed: int
 ) -> Iterator[Frame]:
-    with_dif, result = fit(people, round(dif_size, 2), dif_items, seed)
+    with_dif, result = fit(people, dif_size, dif_items, seed)
     step = min(step, len(result.path) - 1)
 
     def tally(at: int) -> str:

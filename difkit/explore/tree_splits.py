@@ -1,14 +1,14 @@
 """Hide DIF among the covariates, and see whether a Rasch tree finds it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import altair as alt
 
 from difkit.basics.words import listed
-from difkit.charts.style import finish
-from difkit.charts.tree import PARTS, evidence_bars, tree_layers, tree_rows
-from difkit.explore.controls import choice, rounded, slider
+from difkit.charts.style import BLUE, finish, heading
+from difkit.charts.tree import PARTS, tree_layers, tree_rows
+from difkit.explore.controls import choice, slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.methods.tree import rasch_tree
 from difkit.simulation.designs import many_covariates
@@ -28,6 +28,16 @@ def tree_splits() -> Explorer:
     """Choose for whom four items are harder, and see the tree that is grown without knowing.
 
     Each move simulates one data set and grows its tree, to a depth of two splits.
+
+    Controls, by their names in `.set`:
+        by: for whom the items are harder: one of the expressions in `PATTERNS`.
+        dif_size: how much harder they are.
+        people: people in all.
+        impact: the gap in latent mean between the language groups.
+        slope_ratio: the steep items' slope over the flat items'. Above 1, the Rasch model is wrong.
+
+    Reference: Strobl, C., Kopf, J., and Zeileis, A. (2015). Rasch trees. Psychometrika, 80,
+    289-316.
 
     >>> "age > 50" in tree_splits().wait().status
     True
@@ -54,7 +64,7 @@ def tree_splits() -> Explorer:
 
 
 def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
-    design = many_covariates(**rounded(settings))
+    design = many_covariates(**settings)
     tree = rasch_tree(design.sample(seed), max_depth=2)
     evidence = [
         {"covariate": name, "p": max(p, 1e-6), "label": "< 0.001" if p < 0.001 else f"{p:.3f}"}
@@ -69,7 +79,7 @@ def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
 
 
 def _code(seed: int, **settings: Any) -> str:
-    arguments = ", ".join(f"{name}={value!r}" for name, value in rounded(settings).items())
+    arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
     return (
         f"design = dk.designs.many_covariates(\n    {arguments}\n)\n"
         f"dk.rasch_tree(design.sample(seed={seed}), max_depth=2).plot()"
@@ -79,8 +89,23 @@ def _code(seed: int, **settings: Any) -> str:
 def _chart() -> alt.TopLevelMixin:
     design = many_covariates()
     tree = tree_layers({name: alt.NamedData(name) for name in PARTS}, design.item_names, 480, 170)
-    evidence = evidence_bars(alt.NamedData("evidence"), ["group", *design.covariates], 0.05)
+    evidence = _evidence_bars(alt.NamedData("evidence"), ["group", *design.covariates], 0.05)
     return finish(
         tree | evidence,
         "A Rasch tree with its leaves' item profiles, beside each covariate's test at the root.",
     )
+
+
+def _evidence_bars(data: Any, covariates: Sequence[str], alpha: float) -> alt.LayerChart:
+    """Each covariate's adjusted p, from columns covariate, p and label. Long bars are small p."""
+    x = alt.X("p:Q", title="Adjusted p").scale(type="log", domain=[1, 1e-6], clamp=True)
+    x = x.axis(values=[1, 1e-2, 1e-4, 1e-6], format="~g", labelOverlap=True)
+    y = alt.Y("covariate:N", title=None).scale(domain=list(covariates))
+    rows = alt.Chart(data).encode(y=y)
+    layers = [
+        rows.mark_rule(strokeWidth=14, color=BLUE, opacity=0.6).encode(x=x, x2=alt.datum(1)),
+        rows.mark_text(align="left", dx=5).encode(x=alt.value("width"), text="label:N"),
+        alt.Chart({"values": [{"p": alpha}]}).mark_rule(strokeDash=[4, 3]).encode(x=x),
+    ]
+    title = heading("Tests at the root", f"Dashed: p = {alpha:g}")
+    return alt.LayerChart(layer=layers, title=title, width=120, height=24 * len(covariates))

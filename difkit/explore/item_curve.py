@@ -7,8 +7,8 @@ import altair as alt
 import numpy as np
 
 from difkit.charts import finish
-from difkit.charts.known_item import THETA, curve_rows, named_curves
 from difkit.explore.controls import choice, slider
+from difkit.explore.curves import THETA, curve_rows, named_curves
 from difkit.explore.explorer import Explorer, Frame
 from difkit.irt.known_item import KnownItem
 
@@ -17,6 +17,18 @@ OPENING = KnownItem(slope=1.0, difficulty=0.0)
 
 def item_curve() -> Explorer:
     """Shape a 2PL, 3PL or graded item, and see where on the trait it measures well.
+
+    The chance of a 1 is c + (1 - c) / (1 + exp(-a (theta - b))). A graded item has such a curve,
+    with c = 0, for each step.
+
+    Controls, by their names in `.set`:
+        slope: a.
+        difficulty: b, or the middle of a graded item's steps.
+        guessing: c.
+        answers: the number of possible answers: 2, 3 or 4.
+
+    Reference: Lord, F. M. (1980). Applications of Item Response Theory to Practical Testing
+    Problems. Erlbaum.
 
     >>> item_curve().set(slope=2).wait().status
     '2PL item. Information peaks at 1.00, where the trait is 0.0.'
@@ -50,9 +62,10 @@ def item_curve() -> Explorer:
 
 def _item(slope: float, difficulty: float, guessing: float, answers: int) -> KnownItem:
     if answers == 2:
-        return KnownItem(round(slope, 2), round(difficulty, 2), round(guessing, 2))
-    steps = difficulty + 1.5 * (np.arange(answers - 1) - (answers - 2) / 2)
-    return KnownItem(round(slope, 2), steps.round(2).tolist())
+        return KnownItem(slope, difficulty, guessing)
+    steps = 1.5 * np.arange(answers - 1)  # evenly spaced, and then centred on the difficulty
+    steps += difficulty - steps.mean()
+    return KnownItem(slope, steps.round(2).tolist())
 
 
 def _compute(**settings: Any) -> Iterator[Frame]:
