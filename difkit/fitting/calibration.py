@@ -10,11 +10,13 @@ from scipy.sparse.csgraph import connected_components
 from difkit.basics.arguments import check_choice
 from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.requirements import refuse_repeated_items, require_three_varied_items
+from difkit.irt.constraints import FIXED, equal_items, group_labels
+from difkit.irt.families import FAMILIES
 from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
 from difkit.irt.linking import rescale
 from difkit.irt.priors import NormalPrior
-from difkit.irt.solver.limits import equal_items, group_labels, group_model
-from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.limits import group_model
+from difkit.irt.solver.model import Model
 from difkit.irt.solver.newton import Estimate, maximise
 from difkit.irt.solver.sample import Sample
 from difkit.irt.solver.start import classical_start, linked_start, pooled_start
@@ -23,7 +25,6 @@ from difkit.responses import Responses
 type ModelChoice = str | Mapping[str, str] | None
 type Priors = Mapping[str, tuple[float, float]] | None
 
-MODEL_NAMES = {"rasch": "Rasch", "1pl": "1PL", "2pl": "2PL", "3pl": "3PL", "graded": "graded"}
 ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
 GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
 
@@ -85,7 +86,7 @@ class Calibration:
 
     @property
     def model_name(self) -> str:
-        return " and ".join(name for key, name in MODEL_NAMES.items() if key in self.models)
+        return " and ".join(f.title for name, f in FAMILIES.items() if name in self.models)
 
     @property
     def guessing(self) -> float:
@@ -139,7 +140,7 @@ class Calibration:
         if traits is not None:
             labels[:, MEAN:] = FIXED
             start = rescale(self.layout, start, traits[:, MEAN], traits[:, LOG_SD])
-            start[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+            start[:, self.layout.unit_slopes] = 1
         elif near is None:
             start = linked_start(self.layout, start, labels, self.answered)
         start = pooled_start(self.layout, start, labels, self.answered)
@@ -156,7 +157,7 @@ class Calibration:
         lost |= lost[:, MEAN, None]
         trait = np.where(lost[:, MEAN:], 0, table[:, MEAN:])
         fresh = rescale(self.layout, self.classical, trait[:, MEAN], trait[:, LOG_SD])
-        fresh[:, self.layout.slopes[np.array(self.models) == "rasch"]] = 1
+        fresh[:, self.layout.unit_slopes] = 1
         return np.where(lost, fresh, table)
 
     def unlinked(self, anchors: Ints) -> Ints:
@@ -212,11 +213,11 @@ def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:
         named = {0: str(wanted[0]).lower()} if all(ordered) else {}
     names = [str(name).lower() for name in wanted]
     for name in dict.fromkeys(names):
-        check_choice("model", name, MODEL_NAMES)
+        check_choice("model", name, FAMILIES)
     for j, name in named.items():
         if ordered[j] and name not in ("graded", "2pl"):
             raise ValueError(
                 f"Item {data.items[j]!r} has {len(data.codes[j])} categories, and the "
-                f"{MODEL_NAMES[name]} model is for binary items. Use 'graded', or recode it."
+                f"{FAMILIES[name].title} model is for binary items. Use 'graded', or recode it."
             )
     return tuple("graded" if many else name for many, name in zip(ordered, names, strict=True))

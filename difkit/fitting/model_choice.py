@@ -11,9 +11,9 @@ from scipy.special import logit
 from difkit.fitting.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
 from difkit.fitting.pooled_guessing import pool_guessing
 from difkit.fitting.requirements import require_responses
+from difkit.irt.constraints import FIXED
 from difkit.irt.layout import GUESSING
 from difkit.irt.solver.limits import group_model
-from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.newton import maximise
 from difkit.responses import Responses
 

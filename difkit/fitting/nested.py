@@ -20,7 +20,8 @@ from difkit.irt.layout import GUESSING
 from difkit.irt.solver.arrow import Inverse
 from difkit.irt.solver.evaluation import Evaluation
 from difkit.irt.solver.model import FIXED, Model
-from difkit.irt.solver.newton import QUADRATURE_ERROR, Estimate
+from difkit.irt.solver.newton import Estimate
+from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.results import Tests
 
 ERRATIC = 1.5

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from difkit.basics.arrays import Floats, Ints
-from difkit.irt.curves import Curves, Graded, Guessing, Logistic, Trait
+from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.irt.curves import Curves, Logistic, Trait
+from difkit.irt.families import FAMILIES
 
 SLOPE, INTERCEPT, GUESSING, TRAIT = range(4)  # the roles that a parameter can have
 MEAN, LOG_SD = -2, -1  # a row of parameters ends with the trait's
@@ -34,7 +35,9 @@ class Family:
 
 
 class Layout:
-    """The order of a test's parameters: family by family, item by item, and last the trait.
+    """The order of a test's parameters: block by block, item by item, and last the trait.
+
+    An item's slope comes first, then an intercept for each step, then any guessing.
 
     >>> layout = layout_of(models=("2pl", "graded"), n_categories=(2, 3))
     >>> layout.item.tolist(), layout.role.tolist()
@@ -44,26 +47,26 @@ class Layout:
     def __init__(self, models: tuple[str, ...], n_categories: tuple[int, ...]) -> None:
         self.models, self.n_categories = models, np.array(n_categories)
         self.n_items = len(models)
-        self.has_equal_slopes = "rasch" in models or "1pl" in models
-        self.families: list[Family] = []
-        shapes = [(n, model == "3pl") for n, model in zip(n_categories, models, strict=True)]
-        for n, guessing in sorted(set(shapes)):
-            items = [j for j, shape in enumerate(shapes) if shape == (n, guessing)]
-            roles = (SLOPE, *[INTERCEPT] * (n - 1), *[GUESSING] * guessing)
-            self._add(Guessing if guessing else Logistic if n == 2 else Graded, items, roles, n)
-        self.is_2pl = set(shapes) == {(2, False)}  # Rasch and 1PL items have its curve too
-        self._add(Trait, [self.n_items], (TRAIT, TRAIT), 1)
+        self.families = _blocks(models, n_categories)
+        blocks = self.families
+        # Rasch and 1PL items have the 2PL's curve too.
+        self.is_2pl = all(block.curves is Logistic for block in self.item_families)
 
         # For each parameter: its item and role. For each category: its item.
-        self.item = np.concatenate([np.repeat(f.items, len(f.roles)) for f in self.families])
-        self.role = np.concatenate([np.tile(f.roles, len(f.items)) for f in self.families])
-        self.category_item = np.concatenate(
-            [np.repeat(f.items, f.n_categories) for f in self.families]
-        )
+        self.item = np.concatenate([np.repeat(b.items, len(b.roles)) for b in blocks])
+        self.role = np.concatenate([np.tile(b.roles, len(b.items)) for b in blocks])
+        self.category_item = np.concatenate([np.repeat(b.items, b.n_categories) for b in blocks])
         self.n_parameters = len(self.item)
+
         # For each item: the column of its slope, and the position of its lowest category.
         self.slopes = np.unique(self.item, return_index=True)[1][:-1]
         self.first_category = np.unique(self.category_item, return_index=True)[1]
+        slope_rule = np.array([FAMILIES[model].slope for model in models])
+        self.own_slope: Flags = slope_rule == "own"  # (items,)
+        self.has_equal_slopes = not self.own_slope.all()
+        self.common_slopes = self.slopes[slope_rule == "common"]  # columns that are one parameter
+        self.unit_slopes = self.slopes[slope_rule == "one"]  # columns that are fixed at 1
+
         # For each intercept: its column, its item's slope, and the category that it opens.
         self.intercepts = np.flatnonzero(self.role == INTERCEPT)
         self.intercept_slopes = self.slopes[self.item[self.intercepts]]
@@ -74,20 +77,14 @@ class Layout:
         # Where the items' own small matrices sit in a flattened parameters x parameters matrix.
         self.diagonal_blocks = np.flatnonzero(self.item[:, None] == self.item)
 
-    def _add(self, curves: type[Curves], items: list[int], roles: tuple[int, ...], n: int) -> None:
-        column = self.families[-1].columns.stop if self.families else 0
-        category = self.families[-1].categories.stop if self.families else 0
-        columns = slice(column, column + len(items) * len(roles))
-        categories = slice(category, category + len(items) * n)
-        self.families.append(Family(curves, np.array(items), roles, n, columns, categories))
-
     @property
     def item_families(self) -> list[Family]:
+        """All blocks but the last, which is the trait's."""
         return self.families[:-1]
 
     def curves(self, parameters: Floats, theta: Floats) -> list[Curves]:
-        """Each family's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
-        return [family.curves_at(parameters, theta) for family in self.families]
+        """Each block's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
+        return [block.curves_at(parameters, theta) for block in self.families]
 
     def by_step(self, table: Floats) -> Floats:
         """The intercepts of a table as (rows, items, steps), padded with NaN."""
@@ -99,10 +96,31 @@ class Layout:
     def expected_scores(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's mean answer (0, 1, ...) at each theta, as (cells, items, nodes)."""
         expected = np.empty((len(parameters), self.n_items, theta.shape[1]))
-        for family in self.item_families:
-            probabilities = np.exp(family.curves_at(parameters, theta).log_p)
-            expected[:, family.items] = np.arange(family.n_categories) @ probabilities
+        for block in self.item_families:
+            probabilities = np.exp(block.curves_at(parameters, theta).log_p)
+            expected[:, block.items] = np.arange(block.n_categories) @ probabilities
         return expected
+
+
+def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Family]:
+    """Sort the items into blocks, those with the fewest parameters first, and add the trait."""
+    members: dict[tuple[type[Curves], tuple[int, ...], int], list[int]] = {}
+    for item, (model, n) in enumerate(zip(models, n_categories, strict=True)):
+        family = FAMILIES[model]
+        roles = (SLOPE, *[INTERCEPT] * (n - 1), *[GUESSING] * family.guessing)
+        members.setdefault((family.curves_for(n), roles, n), []).append(item)
+    kinds = sorted(members, key=lambda kind: (kind[2], len(kind[1]), kind[0].__name__))
+    trait = (Trait, (TRAIT, TRAIT), 1)
+    members[trait] = [len(models)]
+
+    blocks, column, category = [], 0, 0
+    for curves, roles, n in [*kinds, trait]:
+        items = members[curves, roles, n]
+        columns = slice(column, column + len(items) * len(roles))
+        categories = slice(category, category + len(items) * n)
+        blocks.append(Family(curves, np.array(items), roles, n, columns, categories))
+        column, category = columns.stop, categories.stop
+    return blocks
 
 
 # A simulation asks for the same layout thousands of times, and a layout never changes.

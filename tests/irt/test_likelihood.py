@@ -8,6 +8,7 @@ from scipy import integrate, stats
 from scipy.special import expit
 
 from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE, layout_of
+from difkit.irt.likelihood import log_likelihoods
 from difkit.irt.solver import evaluation
 from difkit.irt.solver import sample as sample_module
 from difkit.irt.solver.evaluation import choose_nodes, eap_scores, evaluate, pattern_scores
@@ -138,3 +139,13 @@ def test_chosen_nodes_suffice_for_long_steep_and_wide_cases(n_items, slope, sd):
         evaluate(sample, table, n, None) for n in (choose_nodes(sample, table, 0.002), 901)
     )
     assert chosen.value == pytest.approx(exact.value, abs=0.01)
+
+
+@pytest.mark.parametrize("kind", TESTS)
+def test_the_fast_likelihood_equals_the_plain_one(kind):
+    sample, table, (answers, group, weights, _) = random_problem(kind, gaps=0.2)
+    plain = sum(
+        weights[group == g] @ log_likelihoods(sample.layout, table[g], answers[group == g], 41)
+        for g in range(2)
+    )
+    assert evaluate(sample, table, 41).value == pytest.approx(plain, abs=1e-9)

@@ -15,7 +15,7 @@ from difkit.basics.arrays import Floats
 from difkit.bayes.mixed.model import MixedModel
 from difkit.irt.layout import LOG_SD
 from difkit.irt.solver.evaluation import choose_nodes, evaluate
-from difkit.irt.solver.newton import QUADRATURE_ERROR
+from difkit.irt.solver.precision import QUADRATURE_ERROR
 
 SD_GRID = np.geomspace(1e-4, 20, 800)
 MOST_ROUNDS = 100

@@ -14,7 +14,8 @@ from difkit.fitting.trouble import NOT_CONVERGED
 from difkit.fitting.wald_tests import chi_square_or_f
 from difkit.irt.layout import LOG_SD
 from difkit.irt.quadratic import sequential_z
-from difkit.irt.solver.newton import QUADRATURE_ERROR, maximise
+from difkit.irt.solver.newton import maximise
+from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.results import Tests
 
 

@@ -13,9 +13,9 @@ from difkit.fitting.trouble import FLAT, NOT_CONVERGED, NOT_DEFINITE
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.priors import NormalPrior
 from difkit.irt.solver.covariance import Covariance
-from difkit.irt.solver.limits import group_model
+from difkit.irt.solver.limits import STEEPEST, group_model
 from difkit.irt.solver.model import Model
-from difkit.irt.solver.newton import STEEPEST, Estimate, maximise
+from difkit.irt.solver.newton import Estimate, maximise
 from difkit.results import Parameters
 
 

@@ -17,8 +17,8 @@ import pandas as pd
 from difkit.basics.arrays import MISSING, Flags, Floats, Ints, Texts
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.causes import Causes
+from difkit.irt.constraints import group_labels
 from difkit.irt.layout import LOG_SD, MEAN, Layout
-from difkit.irt.solver.limits import group_labels
 from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.sample import Sample
 from difkit.irt.solver.start import linked_start, pooled_start

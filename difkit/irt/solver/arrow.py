@@ -44,9 +44,8 @@ class Inverse:
         self.roots = [_cholesky(block) for block in arrow.blocks]
         self.regressions = list(map(_solve, self.roots, arrow.borders, strict=False))
         explained = sum(b.T @ r for b, r in zip(arrow.borders, self.regressions, strict=True))
-        self.shared_root = _cholesky(
-            arrow.shared - explained if self.roots else arrow.shared
-        )  # the Schur complement
+        schur_complement = arrow.shared - explained if self.roots else arrow.shared
+        self.shared_root = _cholesky(schur_complement)
 
     def __matmul__(self, b: Floats) -> Floats:
         if not self.roots:
@@ -65,7 +64,8 @@ RIDGE = 1e-8
 
 def _cholesky(matrix: Floats) -> Floats:
     ridged = matrix.copy()
-    ridged.ravel()[:: len(matrix) + 1] += RIDGE
+    diagonal = ridged.ravel()[:: len(matrix) + 1]
+    diagonal += RIDGE
     root, failed = dpotrf(ridged.T, lower=True, overwrite_a=True)
     if failed or not np.isfinite(root.trace()):
         raise np.linalg.LinAlgError("The information matrix is not positive definite.")

@@ -126,7 +126,8 @@ class Patterns:
         lowest, theta = lowest.astype(posterior.dtype), theta.astype(posterior.dtype)
         scaled = posterior * np.sqrt(weights)
         between_nodes = -(scaled @ scaled.T)
-        between_nodes.ravel()[:: len(theta) + 1] += posterior @ weights
+        diagonal = between_nodes.ravel()[:: len(theta) + 1]
+        diagonal += posterior @ weights
         total = lowest @ between_nodes @ lowest.T
         deviations = np.subtract(theta[:, None], theta @ posterior, out=scaled)
         deviations *= posterior

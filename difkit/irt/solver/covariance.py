@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from difkit.basics.arrays import Floats, Ints
+from difkit.irt.constraints import FIXED
 from difkit.irt.solver.arrow import Arrow, Inverse
 from difkit.irt.solver.evaluation import empty_evaluation, pattern_scores
-from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.model import Model
 from difkit.irt.solver.newton import Estimate
 
 MOST_NUMBERS = 5_000_000  # in one slab of the inverse
@@ -29,13 +30,16 @@ class Covariance:
         Fixed entries have a variance of zero.
         """
         slots, n_free = self.model.slots.ravel()[entries], self.model.n_free
-        found, at_once = [], 1 + MOST_NUMBERS // (1 + slots.shape[1] * n_free)
+        at_once = 1 + MOST_NUMBERS // (1 + slots.shape[1] * n_free)
+        found = []
         for start in range(0, len(slots), at_once):
             slab = slots[start : start + at_once]
+            # Solving for a unit vector gives one column of the inverse.
             unit = (slab.reshape(-1, 1) == np.arange(n_free)).astype(float)
             solved = (self.inverse @ unit.T).T
             left, right = (solved, self.filling(solved.T).T) if self.filling else (unit, solved)
-            found.append(left.reshape(*slab.shape, -1) @ right.reshape(*slab.shape, -1).mT)
+            left, right = left.reshape(*slab.shape, -1), right.reshape(*slab.shape, -1)
+            found.append(left @ right.mT)
         return np.concatenate(found)
 
 

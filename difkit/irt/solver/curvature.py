@@ -64,12 +64,14 @@ class Curvature:
             return None
 
     def learn(self, step: Floats, gradient_drop: Floats) -> None:
+        """Remember how the gradient changed along a step, which shows the curvature there."""
         if step @ gradient_drop > 0:
             self.moves.append((step, gradient_drop))
         else:
             self.distrust()
 
     def step(self, gradient: Floats) -> Floats:
+        """inverse(information) @ gradient, corrected by the moves since (Nocedal's two loops)."""
         shares = []
         for move, drop in reversed(self.moves):
             shares.append(move @ gradient / (move @ drop))

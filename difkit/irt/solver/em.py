@@ -3,10 +3,10 @@
 import numpy as np
 
 from difkit.basics.arrays import Floats
+from difkit.irt.likelihood import CompleteData
 from difkit.irt.solver.arrow import Arrow, Inverse
 from difkit.irt.solver.covariance import Covariance
 from difkit.irt.solver.evaluation import (
-    CompleteData,
     add_cells,
     cell_parameters,
     empty_evaluation,

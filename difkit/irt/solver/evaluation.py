@@ -1,31 +1,18 @@
-"""The marginal log-likelihood of a table of parameters, with its gradient and information.
+"""The log-likelihood of a whole sample at a table of parameters, with its derivatives.
 
-Nothing here knows about constraints: every entry of the table counts as a parameter of its own.
-
-A person's likelihood is the product of their item curves, averaged over theta. Its derivatives
-follow from those of the complete-data likelihood, in which theta is known (Louis, 1982):
-
-    gradient             = posterior mean of the complete-data scores
-    observed information = complete information - posterior covariance of those scores
+This is the fast form of `irt.likelihood`, which has the formulas.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from difkit.basics.arrays import Floats
-from difkit.irt.layout import Layout
+from difkit.irt.likelihood import CompleteData, Information
 from difkit.irt.quadrature import enough_nodes, place_nodes, standard_nodes
 from difkit.irt.solver.batches import OwnCurves, Part, SharedCurves
 from difkit.irt.solver.sample import Sample
-
-# "complete" is the information if theta were known. The other two are rough but never indefinite:
-# "cross_product" sums each person's gradient times itself, and so estimates the observed
-# information; "scores" does so for the complete-data scores, and estimates the complete.
-type Information = Literal["observed", "cross_product", "complete", "scores"] | None
 
 
 @dataclass
@@ -36,42 +23,6 @@ class Evaluation:
     gradient: Floats  # shaped like the table
     information: list[Floats] | None  # a square matrix for each group, over its rows of the table
     kind: Information = None  # of that information
-
-
-class CompleteData:
-    """One batch's curves at fixed nodes, and what follows from counts of people at those nodes."""
-
-    def __init__(self, layout: Layout, parameters: Floats, theta: Floats) -> None:
-        self.layout, self.theta = layout, theta
-        self.curves = layout.curves(parameters, theta)
-        by_family = [curves.log_p.reshape(len(theta), -1, theta.shape[1]) for curves in self.curves]
-        self.log_p = np.concatenate(by_family, axis=1)
-
-    @cached_property
-    def scores(self) -> list[Floats]:
-        return [curves.score() for curves in self.curves]
-
-    def derivatives(self, counts: Floats, kind: Information) -> tuple[Floats, Floats | None]:
-        """The gradient (cells, parameters) and the information (cells, parameters, parameters)."""
-        gradients, blocks, n_cells = [], [], len(counts)
-        for family, curves, score in zip(
-            self.layout.families, self.curves, self.scores, strict=True
-        ):
-            here = counts[:, family.categories].reshape(curves.log_p.shape)
-            flat_score = score.reshape(*score.shape[:3], -1)
-            flat_counts = here.reshape(*score.shape[:2], 1, -1)
-            gradients.append(np.vecdot(flat_score, flat_counts).reshape(n_cells, -1))
-            if kind == "scores":
-                blocks.append(((flat_score * flat_counts) @ flat_score.mT).reshape(n_cells, -1))
-            elif kind:
-                blocks.append(curves.curvature(here).reshape(n_cells, -1))
-        gradient = np.concatenate(gradients, axis=1)
-        if kind is None:
-            return gradient, None
-        size = self.layout.n_parameters
-        information = np.zeros((n_cells, size * size))
-        information[:, self.layout.diagonal_blocks] = np.concatenate(blocks, axis=1)
-        return gradient, information.reshape(n_cells, size, size)
 
 
 @dataclass(frozen=True)

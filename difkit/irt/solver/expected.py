@@ -4,8 +4,9 @@ import numpy as np
 
 from difkit.basics.arrays import MISSING, Floats, Ints
 from difkit.irt.layout import Layout
+from difkit.irt.likelihood import log_likelihoods
 from difkit.irt.quadrature import place_nodes
-from difkit.irt.solver.evaluation import evaluate, posteriors
+from difkit.irt.solver.evaluation import evaluate
 from difkit.irt.solver.newton import Estimate
 from difkit.irt.solver.sample import Sample
 
@@ -17,10 +18,11 @@ def expected_information(estimate: Estimate, seed: int) -> list[Floats]:
     sample, table, n_nodes = estimate.model.sample, estimate.table, estimate.point.n_nodes
     layout, rng, by_group = sample.layout, np.random.default_rng(seed), []
     for row, patterns in zip(table[:, None], sample.group_patterns, strict=True):
+        answers: Ints
         gaps, weights = sample.answers[patterns] == MISSING, sample.weights[patterns]
         if np.log2(layout.n_categories).sum() <= np.log2(N_PATTERNS) and not gaps.any():
             answers = np.indices(layout.n_categories.tolist()).reshape(layout.n_items, -1).T
-            shares = _probabilities(layout, answers, row, n_nodes)
+            shares = np.exp(log_likelihoods(layout, row[0], answers, n_nodes))
         else:
             answers = _draw_answers(layout, row[0], rng)
             answers[gaps[rng.choice(len(gaps), N_PATTERNS, p=weights / weights.sum())]] = MISSING
@@ -28,12 +30,6 @@ def expected_information(estimate: Estimate, seed: int) -> list[Floats]:
         possible = Sample(layout, answers, np.zeros(len(answers), int), shares * weights.sum())
         by_group += evaluate(possible, row, n_nodes).information or []
     return by_group
-
-
-def _probabilities(layout: Layout, answers: Ints, row: Floats, n_nodes: int) -> Floats:
-    every = Sample(layout, answers, np.zeros(len(answers), int))
-    logs = [log for p in posteriors(every, row, n_nodes) for log in p.log_likelihoods]
-    return np.exp(np.concatenate(logs))[every.pattern_of_person]
 
 
 def _draw_answers(layout: Layout, parameters: Floats, rng: np.random.Generator) -> Ints:

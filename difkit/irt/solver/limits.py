@@ -1,41 +1,19 @@
-"""The multiple-group model: each group has its own parameters, but for those held equal."""
+"""Parameters of which the answers allow no finite estimate, and the model without them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats, Ints
-from difkit.irt.layout import LOG_SD, MEAN, Layout
+from difkit.irt.constraints import FIXED
+from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.priors import Prior
-from difkit.irt.solver.model import FIXED, Model
+from difkit.irt.solver.model import Model
 from difkit.irt.solver.sample import Sample
 
 INFINITE = 40.0  # an intercept that gives probabilities of exactly 0 and 1 in floating point
-
-
-def equal_items(layout: Layout, items: Ints) -> Flags:
-    """A mask over a row of parameters, true for all parameters of the given items."""
-    chosen = np.zeros(layout.n_items + 1, dtype=bool)
-    chosen[items] = True
-    return chosen[layout.item]
-
-
-def group_labels(layout: Layout, n_groups: int, equal: Flags) -> Ints:
-    """Labels that hold the `equal` parameters (per row or per entry) equal to the reference's.
-
-    The reference group sets the scale. Another group's mean is free if an intercept links it to
-    the reference, and its SD if a slope does; otherwise it keeps the starting value.
-    """
-    own = np.arange(n_groups * layout.n_parameters).reshape(n_groups, -1)
-    labels = np.where(equal, own[0], own)
-    models = np.array(layout.models)
-    rasch, one_slope = layout.slopes[models == "rasch"], layout.slopes[models == "1pl"]
-    labels[:, one_slope] = one_slope[:1]
-    labels[:, rasch] = FIXED
-    linked = labels == labels[0]
-    linked[0] = False
-    labels[~linked[:, layout.intercepts].any(axis=1), MEAN] = FIXED
-    if not len(rasch):  # a Rasch item fixes the unit, so even the reference's SD is estimated
-        labels[~linked[:, layout.slopes].any(axis=1), LOG_SD] = FIXED
-    return labels
+# An estimate past these limits is on its way to infinity. Slopes count per SD of the group.
+STEEPEST, FARTHEST, WIDEST = 12.0, 15.0, 20.0
 
 
 def group_model(sample: Sample, labels: Ints, start: Floats, prior: Prior | None = None) -> Model:
@@ -44,40 +22,75 @@ def group_model(sample: Sample, labels: Ints, start: Floats, prior: Prior | None
     Those come from categories that a group never used. They are put at their limit, so that the
     likelihood still reaches its maximum, and marked in the model's `unbounded`.
     """
-    layout, counts = sample.layout, sample.category_counts
-    if (np.count_nonzero(counts, axis=2) == layout.n_categories).all():
+    layout = sample.layout
+    if (np.count_nonzero(sample.category_counts, axis=2) == layout.n_categories).all():
         return Model(sample, labels, start, prior)
 
-    labels, start, groups = labels.copy(), start.copy(), slice(sample.n_groups)
+    unused = _unused_categories(sample, labels, start, prior)
+    labels, start = labels.copy(), start.copy()
     unbounded = np.zeros(labels.shape, dtype=bool)
+    columns, item = layout.intercepts, layout.item[layout.intercepts]
+
+    for group, j in zip(*np.nonzero(unused.all_but_one), strict=True):
+        slope = group, layout.slopes[j]
+        labels[slope], start[slope], unbounded[slope] = FIXED, 0, True
+    outside = unused.below | unused.above
+    for group, k in zip(*np.nonzero(outside), strict=True):
+        labels[group, columns[k]], unbounded[group, columns[k]] = FIXED, True
+        # It must lie beyond the item's other intercepts, even where those are far out themselves.
+        sign = -1 if unused.above[group, k] else 1
+        others = start[group, columns[(item == item[k]) & ~outside[group]]]
+        start[group, columns[k]] = sign * (INFINITE + (sign * others).max(initial=0))
+    for group, k in zip(*np.nonzero(unused.skipped), strict=True):
+        # The intercepts on both sides of an empty category coincide.
+        labels[group, columns[k] + 1] = labels[group, columns[k]]
+        unbounded[group, columns[k] : columns[k] + 2] = True
+    return Model(sample, labels, start, prior, unbounded)
+
+
+class _Unused(NamedTuple):
+    """Categories that nobody used, in any of the groups that share a parameter."""
+
+    below: Flags  # (groups, intercepts): all categories below this step
+    above: Flags  # (groups, intercepts): all categories from this step up
+    skipped: Flags  # (groups, intercepts): the category that this step opens, between used ones
+    all_but_one: Flags  # (groups, items): so that the item has no slope
+
+
+def _unused_categories(sample: Sample, labels: Ints, start: Floats, prior: Prior | None) -> _Unused:
+    layout, counts, groups = sample.layout, sample.category_counts, slice(sample.n_groups)
     columns, item, step = layout.intercepts, layout.item[layout.intercepts], layout.intercept_step
 
     def none_among_sharers(count: Floats | Ints | Flags, of: Ints) -> Flags:
         """Is the count zero in every group that shares the parameter?"""
-        label = labels[groups][:, of] + 1
-        return (np.bincount(label.ravel(), count.ravel())[label] == 0) & (label > 0)
+        label = labels[groups][:, of] + 1  # FIXED becomes 0
+        total_by_label = np.bincount(label.ravel(), count.ravel())
+        return (total_by_label[label] == 0) & (label > 0)
 
-    used = np.cumsum(counts > 0, axis=2)
-    none_below = none_among_sharers(used[:, item, step - 1], columns)
-    none_above = none_among_sharers(used[:, item, -1] - used[:, item, step - 1], columns)
-    skipped = none_among_sharers(counts[:, item, step], columns) & ~none_above & ~none_below
-    no_variance = none_among_sharers(used[:, :, -1] > 1, layout.slopes)
+    used_up_to = np.cumsum(counts > 0, axis=2)  # how many of the categories up to each one
+    used_below = used_up_to[:, item, step - 1]
+    below = none_among_sharers(used_below, columns)
+    above = none_among_sharers(used_up_to[:, item, -1] - used_below, columns)
+    skipped = none_among_sharers(counts[:, item, step], columns) & ~above & ~below
+    all_but_one = none_among_sharers(used_up_to[:, :, -1] > 1, layout.slopes)
     if prior is not None:  # a prior keeps an intercept finite, provided that there are answers
-        held = prior(start)[2][groups][:, columns, columns] > 0
-        held &= ~(none_below & none_above)
-        none_below, none_above = none_below & ~held, none_above & ~held
-        no_variance[:, item] &= ~held
+        _, _, prior_curvature = prior(start)
+        held = (prior_curvature[groups][:, columns, columns] > 0) & ~(below & above)
+        below, above = below & ~held, above & ~held
+        all_but_one[:, item] &= ~held
+    return _Unused(below, above, skipped, all_but_one)
 
-    for group, j in zip(*np.nonzero(no_variance), strict=True):
-        labels[group, layout.slopes[j]], start[group, layout.slopes[j]] = FIXED, 0
-        unbounded[group, layout.slopes[j]] = True
-    for group, k in zip(*np.nonzero(none_below | none_above), strict=True):
-        labels[group, columns[k]], unbounded[group, columns[k]] = FIXED, True
-        # It must lie beyond the item's other intercepts, even where those are far out themselves.
-        sign = -1 if none_above[group, k] else 1
-        finite = columns[(item == item[k]) & ~none_below[group] & ~none_above[group]]
-        start[group, columns[k]] = sign * (INFINITE + (sign * start[group, finite]).max(initial=0))
-    for group, k in zip(*np.nonzero(skipped), strict=True):  # the intercepts around it coincide
-        labels[group, columns[k] + 1] = labels[group, columns[k]]
-        unbounded[group, columns[k] : columns[k] + 2] = True
-    return Model(sample, labels, start, prior, unbounded)
+
+def runaways(model: Model, table: Floats) -> Flags:
+    """The free entries that have left the range in which finite estimates lie."""
+    layout, groups = model.layout, table[: model.sample.n_groups]
+    slopes = groups[:, layout.intercept_slopes]
+    steepness = np.abs(slopes) * np.exp(groups[:, LOG_SD, None])
+    logit_at_mean = np.abs(groups[:, layout.intercepts] + slopes * groups[:, MEAN, None])
+    gone = np.abs(table) > 2 * FARTHEST  # this limit stays for the covariates' rows
+    gone[: len(groups)] = False
+    gone[: len(groups), layout.intercept_slopes] = steepness > STEEPEST
+    gone[: len(groups), layout.intercepts] = logit_at_mean > FARTHEST + 4 * steepness
+    gone[: len(groups), MEAN] = np.abs(groups[:, MEAN]) > WIDEST
+    gone[: len(groups), LOG_SD] = np.abs(groups[:, LOG_SD]) > np.log(WIDEST)
+    return gone & model.is_free

@@ -14,12 +14,14 @@ from itertools import combinations
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.irt.constraints import FIXED
 from difkit.irt.layout import LOG_SD, SLOPE, Layout
 from difkit.irt.solver.arrow import Arrow, Inverse
 from difkit.irt.solver.batches import Patterns, SharedCurves
 from difkit.irt.solver.evaluation import add_cells, choose_nodes, empty_evaluation, posteriors
-from difkit.irt.solver.model import FIXED, Model
-from difkit.irt.solver.newton import FARTHEST, QUADRATURE_ERROR, STEEPEST, WIDEST
+from difkit.irt.solver.limits import FARTHEST, STEEPEST, WIDEST
+from difkit.irt.solver.model import Model
+from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.irt.solver.sample import Sample
 
 MOST_STEPS, LEAST_GAIN = 200, 1e-5  # the climb ends when a full step promises no more than this

@@ -1,4 +1,4 @@
-"""Constraints as data: which entries of the parameter table are fixed, free, or held equal."""
+"""The map between a vector of free parameters and the table that the likelihood takes."""
 
 from functools import cached_property
 from typing import Self
@@ -6,22 +6,21 @@ from typing import Self
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.irt.constraints import FIXED
 from difkit.irt.priors import Prior
 from difkit.irt.solver.arrow import Arrow
 from difkit.irt.solver.evaluation import Evaluation, empty_evaluation
 from difkit.irt.solver.sample import Sample
 
-FIXED = -1
-SMALL = (
-    160  # up to so many free parameters, one dense matrix is quicker than a block for each group
-)
+# Up to so many free parameters, one dense matrix is quicker than a block for each group.
+SMALL = 160
 
 
 class Model:
     """A sample, a label for each entry of the parameter table, and a prior.
 
     Entries with the same label are one free parameter. Entries labelled FIXED keep their `values`;
-    for the others, `values` is where estimation starts. Every DIF method is a choice of labels.
+    for the others, `values` is where estimation starts.
     """
 
     def __init__(
@@ -37,14 +36,17 @@ class Model:
         # Entries that stand in for an estimate that is infinite or does not exist.
         self.unbounded = np.zeros(labels.shape, dtype=bool) if unbounded is None else unbounded
         # `slots` numbers the free parameters 0, 1, ..., in the order that Arrow needs.
-        self._slot = (np.cumsum(np.bincount(labels[self.is_free]) > 0) - 1)[labels[self.is_free]]
+        free_labels = labels[self.is_free]
+        slot_of_label = np.cumsum(np.bincount(free_labels) > 0) - 1
+        self._slot = slot_of_label[free_labels]
         self.n_free = int(self._slot.max(initial=-1)) + 1
         self.slots = np.full(labels.shape, FIXED)
         self.slots[self.is_free] = self._slot
         self._edges = [self.n_free]
         if self.n_free > SMALL:
             owner = self._owners()
-            self._slot = np.argsort(np.argsort(owner, kind="stable"))[self._slot]
+            by_owner = np.argsort(owner, kind="stable")
+            self._slot = np.argsort(by_owner)[self._slot]
             self.slots[self.is_free] = self._slot
             self._edges = np.cumsum(np.bincount(owner + 1)).tolist()
         self._uses = np.bincount(self._slot)
@@ -85,8 +87,10 @@ class Model:
             has_block = group + 1 < len(self._edges)
             start, stop = self._edges[group : group + 2] if has_block else (n_shared, n_shared)
             size, slots = n_shared + stop - start + 1, self.slots[rows].ravel()
-            local = np.where(slots >= n_shared, slots - start + n_shared, slots) % size
-            destinations.append(((local[:, None] * size + local).ravel(), size))
+            local = np.where(slots >= n_shared, slots - start + n_shared, slots)
+            local[slots == FIXED] = size - 1  # a spare last row and column, which are dropped
+            flat_positions = local[:, None] * size + local
+            destinations.append((flat_positions.ravel(), size))
         return destinations
 
     def information(self, by_group: list[Floats]) -> Arrow:

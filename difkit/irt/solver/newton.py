@@ -6,29 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats
-from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.solver.arrow import Inverse
 from difkit.irt.solver.curvature import Curvature
-from difkit.irt.solver.evaluation import Evaluation, Information, choose_nodes, evaluate
+from difkit.irt.solver.evaluation import Evaluation, evaluate
+from difkit.irt.solver.limits import runaways
 from difkit.irt.solver.model import Model
+from difkit.irt.solver.precision import QUADRATURE_ERROR, Effort, Point, Precision, visit
 
-TOLERANCE = 4e-6  # on the squared distance to the maximum, measured in standard errors
-VALUE_TOLERANCE = 2e-3  # the same, when only the height of the maximum is wanted
-QUADRATURE_ERROR = 0.002  # allowed in the log-likelihood
-FAR = 5.0  # beyond this squared distance, curvature changes too fast to be reused
-MOST_STEPS, PATIENCE = 120, 40
-# An estimate past these limits is on its way to infinity. Slopes count per SD of the group.
-STEEPEST, FARTHEST, WIDEST = 12.0, 15.0, 20.0
-
-
-@dataclass(frozen=True)
-class Point:
-    """A table of parameters and the likelihood there, which any model of the sample can reuse."""
-
-    table: Floats
-    n_nodes: int
-    likelihood: Evaluation
-    rough: bool  # in single precision
+MOST_STEPS = 120
+MOST_SHORTENINGS = 20  # of one step
 
 
 @dataclass(frozen=True)
@@ -63,103 +49,67 @@ def maximise(
 ) -> Estimate:
     """Climb from the model's values, or from a `known` point that meets its constraints.
 
+    Each step is inverse(information) @ gradient, which would reach the top of a parabola at once.
     With `covariance=False` only `objective` is exact, which saves most second derivatives.
     """
-    sample, unbounded, converged = model.sample, model.unbounded, False
-    tolerance, distance = tolerance or (TOLERANCE if covariance else VALUE_TOLERANCE), 0.0
-    far_kind: Information = "cross_product" if sample.is_plentiful else "observed"
-    # Costly curvature is renewed only while the average parameter is a standard error away.
-    # The 3PL's changes too fast for that.
-    far = FAR if sample.is_plentiful or len(model.layout.guessing) else max(FAR, model.n_free)
-    coarse = None if known else choose_nodes(sample, model.values, 100 * QUADRATURE_ERROR)
-    point = known or _visit(model, model.values, coarse, far_kind, rough=True)
-    here, curvature, drift = (
-        model.with_prior(point.likelihood, point.table),
-        Curvature(model),
-        0.0 if known else 1.0,
-    )
+    precision, curvature = Precision(model, covariance, tolerance), Curvature(model)
+    point = known or precision.first_point()
+    here = model.with_prior(point.likelihood, point.table)
+    unbounded, converged, distance = model.unbounded, False, 0.0
+
     for n_steps in range(MOST_STEPS):
+        # 1. Find the step, and stop if it is too short to matter.
         if here.information is not None and not curvature.renew(here, point.table, point.n_nodes):
             break
-        free, gradient = model.free(point.table), model.gradient(here.gradient)
+        gradient = model.gradient(here.gradient)
         step = curvature.step(gradient)
-        distance = float(gradient @ step)
-        if n_steps == PATIENCE:  # only a nearly flat direction takes this long
-            tolerance = max(tolerance, VALUE_TOLERANCE)
-        if distance < tolerance and not point.rough and (here.kind == "observed" or not covariance):
-            converged = True
+        distance = float(gradient @ step)  # squared, in standard errors
+        if converged := precision.is_at_top(point, distance, n_steps):
             break
 
-        # Second derivatives can cost many gradients; BFGS updates then bridge a few steps.
-        kind: Information = None
-        if distance > far and not sample.cheap_information:
-            kind = far_kind
-        elif (
-            curvature.is_stale
-            or (covariance and distance < 10 * tolerance)
-            or (sample.cheap_information and (covariance or distance > FAR))
-        ):
-            kind = "observed"
-        nearly_there = 0.03 if sample.cheap_information else 10 * tolerance
-        rough = distance > nearly_there and point.rough and n_steps < 30
-
-        # Nodes are chosen anew only after a real move, or their small errors would shift the top.
+        # 2. Take as much of it as leads uphill. No parameter moves by much more than its size.
+        free = model.free(point.table)
         length = np.abs(step / (1 + 0.5 * np.abs(free))).max(initial=0)
-        step /= max(length, 1)
-        drift += length
-        n_nodes: int | None = point.n_nodes
-        if drift > 0.1 or (drift > 0.03 and distance < 1):
-            n_nodes, drift = None, 0
-        slack = QUADRATURE_ERROR + point.rough * 1e-6 * abs(here.value)
-        for _ in range(20):
-            table = curvature.valley.bend(point.table, model.table(free + step))
-            trial = _visit(model, table, n_nodes, kind, rough)
-            there = model.with_prior(trial.likelihood, table)
-            if there.value > here.value - slack:
-                break
-            if trial.n_nodes != point.n_nodes and np.isfinite(
-                there.value
-            ):  # compare like with like
-                n_nodes = trial.n_nodes
-                point = _visit(model, point.table, n_nodes, None, rough)
-                here = model.with_prior(point.likelihood, point.table)
-            step /= 3
-            curvature.distrust()
-        else:
+        effort = precision.next_effort(point, distance, length, curvature.is_stale, n_steps)
+        moved = _step_uphill(model, point, here.value, step / max(length, 1), effort, curvature)
+        if moved is None:
             break
-        if kind is None:
-            curvature.learn(step, gradient - model.gradient(there.gradient))
-        point, here = trial, there
+        point, here, step = moved
+        if effort.information is None:
+            curvature.learn(step, gradient - model.gradient(here.gradient))
 
-        if n_steps > 2 and length > 0.001 and (gone := _runaway(model, table)).any():
-            was_free, model = model.is_free, model.fixing(gone, table)
+        # 3. Fix any parameter that is on its way to infinity, and climb on with the others.
+        if n_steps > 2 and length > 0.001 and (gone := runaways(model, point.table)).any():
+            was_free, model = model.is_free, model.fixing(gone, point.table)
             unbounded = unbounded | (was_free & ~model.is_free)
-            point = _visit(model, table, None, "observed", point.rough)
-            here, curvature = model.with_prior(point.likelihood, table), Curvature(model)
+            point = visit(model, point.table, Effort(None, "observed", point.rough))
+            here, curvature = model.with_prior(point.likelihood, point.table), Curvature(model)
 
     inverse = curvature.exact_inverse() if converged and covariance else None
-    top = here.value + converged * distance / 2  # what the last, untaken step would still gain
-    return Estimate(model, point, top, inverse, unbounded, converged, n_steps)
+    last_gain = distance / 2 if converged else 0.0  # what the untaken step would still add
+    return Estimate(model, point, here.value + last_gain, inverse, unbounded, converged, n_steps)
 
 
-def _visit(
-    model: Model, table: Floats, n_nodes: int | None, kind: Information, rough: bool
-) -> Point:
-    n_nodes = n_nodes or choose_nodes(model.sample, table, QUADRATURE_ERROR)
-    likelihood = evaluate(model.sample, table, n_nodes, kind, rough=rough)
-    return Point(table, n_nodes, likelihood, rough)
+def _step_uphill(
+    model: Model, start: Point, height: float, step: Floats, effort: Effort, curvature: Curvature
+) -> tuple[Point, Evaluation, Floats] | None:
+    """Shorten the step until it does not go downhill.
 
-
-def _runaway(model: Model, table: Floats) -> Flags:
-    """The free entries that have left the range in which finite estimates lie."""
-    layout, groups = model.layout, table[: model.sample.n_groups]
-    slopes = groups[:, layout.intercept_slopes]
-    steepness = np.abs(slopes) * np.exp(groups[:, LOG_SD, None])
-    distance = np.abs(groups[:, layout.intercepts] + slopes * groups[:, MEAN, None])
-    gone = np.abs(table) > 2 * FARTHEST  # this limit stays for the covariates' rows
-    gone[: len(groups)] = False
-    gone[: len(groups), layout.intercept_slopes] = steepness > STEEPEST
-    gone[: len(groups), layout.intercepts] = distance > FARTHEST + 4 * steepness
-    gone[: len(groups), MEAN] = np.abs(groups[:, MEAN]) > WIDEST
-    gone[: len(groups), LOG_SD] = np.abs(groups[:, LOG_SD]) > np.log(WIDEST)
-    return gone & model.is_free
+    Returns the new point, the objective there and the step that was taken, or None if none helps.
+    """
+    free = model.free(start.table)
+    rounding = 1e-6 * abs(height) if start.rough else 0.0
+    for _ in range(MOST_SHORTENINGS):
+        table = curvature.valley.bend(start.table, model.table(free + step))
+        trial = visit(model, table, effort)
+        there = model.with_prior(trial.likelihood, table)
+        if there.value > height - QUADRATURE_ERROR - rounding:
+            return trial, there, step
+        if trial.n_nodes != start.n_nodes and np.isfinite(there.value):
+            # The fall may be only the old grid's error, so measure the start on the new grid too.
+            effort = effort._replace(n_nodes=trial.n_nodes)
+            start = visit(model, start.table, effort._replace(information=None))
+            height = model.with_prior(start.likelihood, start.table).value
+        step = step / 3
+        curvature.distrust()
+    return None

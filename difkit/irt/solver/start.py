@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from difkit.basics.arrays import MISSING, Floats, Ints
+from difkit.irt.constraints import FIXED
 from difkit.irt.layout import LOG_SD, MEAN, Layout
 from difkit.irt.linking import rescale
-from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.sample import Sample
 
 MOST_PATTERNS = 5000  # of a group; more would not make a better start
@@ -37,7 +37,8 @@ def classical_start(sample: Sample, guessing: float) -> Floats:
     level = np.abs(slope).mean(axis=1, keepdims=True) + 0.01
     typical = (slope / level * people).sum(axis=0) / people.sum(axis=0)
     trust = people / (people + 300)
-    slope = 0.9 * (trust * slope + (1 - trust) * level * (0.8 * typical + 0.2 * np.sign(typical)))
+    borrowed = level * (0.8 * typical + 0.2 * np.sign(typical))
+    slope = 0.9 * (trust * slope + (1 - trust) * borrowed)
     table = np.zeros((sample.n_groups, layout.n_parameters))
     table[:, layout.slopes], table[:, layout.guessing] = slope, guessing
     table[:, layout.intercepts] = logit(share) * np.sqrt(1 + 0.36 * slope[:, item] ** 2)
@@ -58,7 +59,10 @@ def _one_factor_loadings(sample: Sample) -> Floats:
         covariance[group] = (deviations * weights) @ deviations.T / pairs
     covariance *= 1 - np.eye(n_items)
     pooled = covariance.sum(axis=0)
-    direction = pooled @ np.where(pooled[np.vecdot(pooled, pooled).argmax()] < 0, -1, 1) + 1e-9
+    # The item that covaries most with the others shows which of them run its way.
+    central_item = np.vecdot(pooled, pooled).argmax()
+    signs = np.where(pooled[central_item] < 0, -1, 1)
+    direction = pooled @ signs + 1e-9
     direction /= np.copysign(np.sqrt(direction @ direction), direction.sum())  # most slopes rise
     strength = np.sqrt(np.maximum(covariance @ direction @ direction, 0.01))
     loading = strength[:, None] * direction
@@ -77,7 +81,7 @@ def linked_start(layout: Layout, table: Floats, labels: Ints, answered: Floats) 
     evidence = np.minimum(answered, answered[0])
     shared = labels == labels[0]
 
-    rasch = np.array(layout.models) == "rasch"
+    rasch = np.isin(slopes, layout.unit_slopes)
     steepness = np.abs(table[:, slopes]) * np.exp(table[:, LOG_SD, None])
     unit = steepness[0, rasch].mean() + 0.01 if rasch.any() else np.exp(table[0, LOG_SD])
     weight = shared[:, slopes] * evidence
@@ -92,7 +96,7 @@ def linked_start(layout: Layout, table: Floats, labels: Ints, answered: Floats) 
     mean = (np.vecdot(leverage, gap) / (np.vecdot(leverage, slope) + 1)).clip(-4, 4)
     mean = np.where(labels[:, MEAN] == FIXED, table[:, MEAN], mean)
     linked = rescale(layout, table, mean, log_sd)
-    linked[:, slopes[rasch]] = 1
+    linked[:, layout.unit_slopes] = 1
     return linked
 
 

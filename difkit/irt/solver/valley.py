@@ -1,9 +1,11 @@
-"""Let Newton's steps follow the curved valley that free items make in the likelihood.
+"""Slopes and the latent SD trade off, so each of Newton's steps changes them together.
 
 A group's answers fix a free item's slope * SD and intercept + slope * mean closely, while only
-the few anchors fix the SD and the mean. A straight step in the SD would leave that valley at
-once. Steps here bend so that those two combinations change in a straight line instead. The maximum
-is the same, and is reached in fewer steps: far fewer when a group is small.
+the few anchors fix the SD and the mean. The likelihood so has a curved ridge, which a straight
+step in the SD would leave at once.
+
+Steps here bend so that those two combinations change in a straight line instead. The maximum is
+the same, and is reached in fewer steps: far fewer when a group is small.
 """
 
 import numpy as np
@@ -16,11 +18,14 @@ from difkit.irt.solver.model import Model
 class Valley:
     def __init__(self, model: Model) -> None:
         self.slope_of, self.n_groups = model.layout.slope_of, model.sample.n_groups
-        slots = model.slots[: self.n_groups] + 1
-        tied = (np.bincount(slots.ravel())[slots] > 1) | (slots == 0)
+        slots = model.slots[: self.n_groups] + 1  # a fixed entry becomes 0
+        times_used = np.bincount(slots.ravel())[slots]
+        tied = (times_used > 1) | (slots == 0)
+        no_tied_intercept = tied @ self.slope_of == 0
         # The slopes of items whose slope and intercepts are all one group's own.
-        self.slopes = (model.layout.role == SLOPE) & ~tied & (tied @ self.slope_of == 0)
-        self.slopes &= slots[:, MEAN:].any(axis=1, keepdims=True)
+        self.slopes = (model.layout.role == SLOPE) & ~tied & no_tied_intercept
+        has_free_trait = slots[:, MEAN:].any(axis=1, keepdims=True)
+        self.slopes &= has_free_trait
         self.bent = self.slopes.any(axis=1).nonzero()[0].tolist()
 
     def bend(self, table: Floats, straight: Floats) -> Floats:

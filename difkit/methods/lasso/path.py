@@ -7,9 +7,10 @@ import numpy as np
 
 from difkit.basics.arrays import Floats
 from difkit.fitting.mimic.fit import MimicFit
-from difkit.irt.solver.evaluation import Information, choose_nodes, evaluate
+from difkit.irt.likelihood import Information
+from difkit.irt.solver.evaluation import choose_nodes, evaluate
 from difkit.irt.solver.model import Model
-from difkit.irt.solver.newton import QUADRATURE_ERROR
+from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.methods.lasso.penalty import GroupPenalty
 
 TOLERANCE = 0.01  # a step that promises to gain less than this is taken without a check

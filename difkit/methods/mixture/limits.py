@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from difkit.fitting.calibration import MODEL_NAMES, ModelChoice, item_models
+from difkit.fitting.calibration import ModelChoice, item_models
 from difkit.fitting.requirements import refuse_survey, require_binary, require_responses
+from difkit.irt.families import FAMILIES
 from difkit.responses import Responses
 
 FEWEST_ITEMS = 5
@@ -19,7 +20,7 @@ def require_binary_test(
     if len(named := set(item_models(data, model))) > 1 or not named <= set(models):
         raise ValueError(
             f"{method} takes one model for all items, not {model!r}. Choose from "
-            f"{', '.join(name for name in MODEL_NAMES if name in models)}."
+            f"{', '.join(name for name in FAMILIES if name in models)}."
         )
     if len(data.items) < FEWEST_ITEMS:
         raise ValueError(

@@ -8,7 +8,7 @@ import numpy as np
 from difkit.anchors.selection import choose_anchors
 from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.calibration import Calibration
-from difkit.irt.solver.limits import group_labels
+from difkit.irt.constraints import group_labels
 from difkit.irt.solver.mixture import Mixture, MixtureEstimate, climb
 from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.newton import Estimate
