@@ -202,22 +202,34 @@ def _normal_prior(sample: Sample, options: int, priors: Priors) -> NormalPrior |
 
 
 def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:
-    """Each item's model. One name is for all binary items; ordered items are always graded."""
-    ordered = (data.n_categories > 2).tolist()
+    """Each item's model, from one name for all or a name for some.
+
+    Ordered items are graded unless a model for them is named, and binary items are 2PL.
+    """
+    is_ordered = dict(zip(data.items, (data.n_categories > 2).tolist(), strict=True))
     if isinstance(model, Mapping):
         data.positions(model, "key of model=")
-        wanted = [model.get(item, "2pl") for item in data.items]
-        named = {j: str(wanted[j]).lower() for j, item in enumerate(data.items) if item in model}
+        named = {item: _model_name(name) for item, name in model.items()}
+    elif FAMILIES[name := _model_name(model or "2pl")].ordered or all(is_ordered.values()):
+        named = dict.fromkeys(data.items, name)
     else:
-        wanted = [model or "2pl"] * len(ordered)
-        named = {0: str(wanted[0]).lower()} if all(ordered) else {}
-    names = [str(name).lower() for name in wanted]
-    for name in dict.fromkeys(names):
-        check_choice("model", name, FAMILIES)
-    for j, name in named.items():
-        if ordered[j] and name not in ("graded", "2pl"):
+        named = {item: name for item in data.items if not is_ordered[item]}
+
+    models = []
+    for item, codes in zip(data.items, data.codes, strict=True):
+        name = named.get(item, "2pl")
+        if is_ordered[item] and name == "2pl":  # the graded model is a 2PL for each step
+            name = "graded"
+        if is_ordered[item] and not FAMILIES[name].ordered:
             raise ValueError(
-                f"Item {data.items[j]!r} has {len(data.codes[j])} categories, and the "
-                f"{FAMILIES[name].title} model is for binary items. Use 'graded', or recode it."
+                f"Item {item!r} has {len(codes)} categories, and the {FAMILIES[name].title} model "
+                "is for binary items. Use 'graded', 'gpcm' or 'pcm', or recode it."
             )
-    return tuple("graded" if many else name for many, name in zip(ordered, names, strict=True))
+        models.append(name)
+    return tuple(models)
+
+
+def _model_name(given: object) -> str:
+    name = str(given).lower()
+    check_choice("model", name, FAMILIES)
+    return name

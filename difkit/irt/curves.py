@@ -133,6 +133,41 @@ class Graded:
         return curvature
 
 
+class PartialCredit:
+    """Muraki's generalised partial credit model, for k = 1, 2, ...:
+
+        log(P(answer = k) / P(answer = k - 1)) = slope * theta + intercept k
+
+    Each step is a 2PL between two neighbouring categories, so the intercepts need not be in order.
+    """
+
+    def __init__(self, parameters: Floats, theta: Floats) -> None:
+        self.theta = theta[:, None]
+        steps = (parameters[..., :1] * self.theta)[:, :, None] + parameters[..., 1:, None]
+        against_lowest = np.zeros((*steps.shape[:2], steps.shape[2] + 1, steps.shape[3]))
+        np.cumsum(steps, axis=2, out=against_lowest[:, :, 1:])
+        against_likeliest = against_lowest - against_lowest.max(axis=2, keepdims=True)
+        odds = np.exp(against_likeliest)
+        total = odds.sum(axis=2, keepdims=True)
+        self.log_p = against_likeliest - np.log(total)
+        self.at_least = np.cumsum(odds[:, :, :0:-1], axis=2)[:, :, ::-1] / total  # P(answer >= k)
+
+    def score(self) -> Floats:
+        cells, items, categories, nodes = self.log_p.shape
+        reached = np.arange(categories) >= np.arange(1, categories)[:, None]  # (steps, answers)
+        score = np.empty((cells, items, categories, categories, nodes))
+        score[:, :, 1:] = reached[..., None] - self.at_least[:, :, :, None]
+        score[:, :, 0] = score[:, :, 1:].sum(axis=2) * self.theta[:, None]
+        return score
+
+    def curvature(self, counts: Floats) -> Floats:
+        """The covariance of the scores, which here does not depend on the answers given."""
+        cells, items, categories, _ = counts.shape
+        expected = counts.sum(axis=2, keepdims=True) * np.exp(self.log_p)
+        score = self.score().reshape(cells, items, categories, -1)
+        return (score * expected.reshape(cells, items, 1, -1)) @ score.mT
+
+
 class Trait:
     """The normal density of theta, with parameters mean and log SD.
 

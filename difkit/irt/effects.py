@@ -1,6 +1,7 @@
 """How far apart groups' item curves are."""
 
 import numpy as np
+from scipy.special import logsumexp
 
 from difkit.basics.arrays import Floats
 from difkit.irt.layout import LOG_SD, MEAN, Layout
@@ -25,7 +26,7 @@ def score_gaps(
     return gaps, normal_weights(z)
 
 
-def areas(slopes: Floats, intercepts: Floats) -> tuple[float, float]:
+def areas(slopes: Floats, intercepts: Floats, partial_credit: bool = False) -> tuple[float, float]:
     """Raju's signed and unsigned area between two curves without guessing: second minus first.
 
     `slopes` is (2,) and `intercepts` (2, steps). A logistic curve's integral is known, so the
@@ -35,7 +36,10 @@ def areas(slopes: Floats, intercepts: Floats) -> tuple[float, float]:
         return np.nan, np.nan  # curves that run opposite ways enclose no finite area
     logits = np.linspace(-30, 30, 1201)
     theta = np.unique((logits - intercepts[..., None]) / slopes[:, None, None])
-    softplus = np.logaddexp(0, slopes[:, None, None] * theta + intercepts[..., None])
-    integral = softplus.sum(axis=1) / slopes[:, None]
+    steps = slopes[:, None, None] * theta + intercepts[..., None]
+    if partial_credit:
+        integral = np.logaddexp(0, logsumexp(steps.cumsum(axis=1), axis=1)) / slopes[:, None]
+    else:
+        integral = np.logaddexp(0, steps).sum(axis=1) / slopes[:, None]
     strips = np.diff(integral[1] - integral[0])
     return float(strips.sum()), float(np.abs(strips).sum())

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from difkit.irt.curves import Curves, Graded, Guessing, Logistic
+from difkit.irt.curves import Curves, Graded, Guessing, Logistic, PartialCredit
 
-type ModelName = Literal["rasch", "1pl", "2pl", "3pl", "graded"]
+type ModelName = Literal["rasch", "1pl", "2pl", "3pl", "graded", "gpcm", "pcm"]
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,6 @@ FAMILIES: dict[str, Family] = {
     "2pl": Family("2PL", "the two-parameter logistic model", Logistic),
     "3pl": Family("3PL", "the three-parameter logistic model", Guessing, guessing=True),
     "graded": Family("graded", "the graded response model", Graded, ordered=True),
+    "gpcm": Family("GPCM", "the generalised partial credit model", PartialCredit, ordered=True),
+    "pcm": Family("PCM", "the partial credit model", PartialCredit, slope="one", ordered=True),
 }

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from difkit.basics.arrays import Flags, Floats, Ints
-from difkit.irt.curves import Curves, Logistic, Trait
+from difkit.irt.curves import Curves, Logistic, PartialCredit, Trait
 from difkit.irt.families import FAMILIES
 
 SLOPE, INTERCEPT, GUESSING, TRAIT = range(4)  # the roles that a parameter can have
@@ -74,6 +74,10 @@ class Layout:
         self.slope_of = np.zeros((self.n_parameters, self.n_parameters))  # 1 at [intercept, slope]
         self.slope_of[self.intercepts, self.intercept_slopes] = 1
         self.guessing = np.flatnonzero(self.role == GUESSING)
+        # For each item: does a step compare neighbouring categories, and not all above and below?
+        self.partial_credit = np.zeros(self.n_items, dtype=bool)
+        for block in self.item_families:
+            self.partial_credit[block.items] = block.curves is PartialCredit
         # Where the items' own small matrices sit in a flattened parameters x parameters matrix.
         self.diagonal_blocks = np.flatnonzero(self.item[:, None] == self.item)
 
@@ -100,6 +104,17 @@ class Layout:
             probabilities = np.exp(block.curves_at(parameters, theta).log_p)
             expected[:, block.items] = np.arange(block.n_categories) @ probabilities
         return expected
+
+    def information(self, parameters: Floats, theta: Floats) -> Floats:
+        """Each item's Fisher information about theta, as (cells, items, nodes)."""
+        information = np.empty((len(parameters), self.n_items, theta.shape[1]))
+        for block in self.item_families:
+            curves = block.curves_at(parameters, theta)
+            # Raising theta by one raises every intercept by the slope.
+            by_intercepts = curves.score()[:, :, np.equal(block.roles, INTERCEPT)].sum(axis=2)
+            by_theta = parameters[:, self.slopes[block.items], None, None] * by_intercepts
+            information[:, block.items] = (np.exp(curves.log_p) * by_theta**2).sum(axis=2)
+        return information
 
 
 def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Family]:

@@ -41,13 +41,16 @@ def enough_nodes(layout: Layout, parameters: Floats, error: float) -> int:
 
     A long or steep test pins theta down, and its narrow posteriors must not slip between nodes.
     """
+    theta, variance = place_nodes(parameters, _PROBES), np.exp(2 * parameters[:, LOG_SD, None])
     slopes = parameters[:, layout.intercept_slopes, None]
-    theta = place_nodes(parameters, _PROBES)[:, None]
-    p = expit(slopes * theta + parameters[:, layout.intercepts, None])
-    steepness = (slopes * np.exp(parameters[:, LOG_SD, None, None])) ** 2
-    precision = 1 + (steepness * p * (1 - p)).sum(axis=1).max()
+    p = expit(slopes * theta[:, None] + parameters[:, layout.intercepts, None])
+    information, steepest = (slopes**2 * p * (1 - p)).sum(axis=1), (slopes**2).max(axis=1)
+    if layout.partial_credit.any():  # its steps act together, and so more steeply than one by one
+        by_item = layout.information(parameters, theta)
+        information, steepest = by_item.sum(axis=1), np.maximum(steepest, 4 * by_item.max(axis=1))
+    precision = 1 + (variance * information).max()
     digits = np.log(2 / error)
     for_posterior = np.sqrt(precision * digits / 2) / np.pi
-    for_steepest_curve = np.sqrt(steepness.max()) * digits / (2 * np.pi**2)
+    for_steepest_curve = np.sqrt((variance * steepest).max()) * digits / (2 * np.pi**2)
     n_nodes = 1 + 2 * np.ceil(REACH * max(for_posterior, for_steepest_curve))
     return int(min(max(n_nodes, FEWEST_NODES), MOST_NODES))

@@ -18,7 +18,8 @@ TESTS = {
     "2pl": (("2pl",) * 4, (2,) * 4),
     "3pl": (("3pl",) * 3, (2,) * 3),
     "graded": (("graded",) * 3, (4,) * 3),
-    "mixed": (("graded", "3pl", "2pl", "graded", "2pl"), (4, 2, 2, 3, 2)),
+    "gpcm": (("gpcm",) * 3, (4, 4, 3)),
+    "mixed": (("graded", "3pl", "2pl", "gpcm", "2pl"), (4, 2, 2, 3, 2)),
 }
 
 
@@ -51,6 +52,10 @@ def integral(layout, parameters, answers, power=0):
                 parameters[(layout.item == item) & (layout.role == role)]
                 for role in (SLOPE, INTERCEPT, GUESSING)
             )
+            if layout.models[item] == "gpcm":
+                odds = np.exp(np.cumsum([0, *(slope * theta + intercepts)]))
+                value *= odds[answer] / odds.sum() if answer >= 0 else 1
+                continue
             floor = expit(guessing).sum()
             at_least = [1, *(floor + (1 - floor) * expit(slope * theta + intercepts)), 0]
             value *= at_least[answer] - at_least[answer + 1] if answer >= 0 else 1

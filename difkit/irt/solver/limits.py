@@ -42,9 +42,13 @@ def group_model(sample: Sample, labels: Ints, start: Floats, prior: Prior | None
         others = start[group, columns[(item == item[k]) & ~outside[group]]]
         start[group, columns[k]] = sign * (INFINITE + (sign * others).max(initial=0))
     for group, k in zip(*np.nonzero(unused.skipped), strict=True):
-        # The intercepts on both sides of an empty category coincide.
-        labels[group, columns[k] + 1] = labels[group, columns[k]]
-        unbounded[group, columns[k] : columns[k] + 2] = True
+        into, out_of = (group, columns[k]), (group, columns[k] + 1)
+        unbounded[into] = unbounded[out_of] = True
+        if layout.partial_credit[item[k]]:  # the two steps are infinite, and their sum is not
+            start[out_of] += start[into] + INFINITE
+            labels[into], start[into] = FIXED, -INFINITE
+        else:  # the intercepts on both sides of the empty category coincide
+            labels[out_of] = labels[into]
     return Model(sample, labels, start, prior, unbounded)
 
 
@@ -93,4 +97,4 @@ def runaways(model: Model, table: Floats) -> Flags:
     gone[: len(groups), layout.intercepts] = logit_at_mean > FARTHEST + 4 * steepness
     gone[: len(groups), MEAN] = np.abs(groups[:, MEAN]) > WIDEST
     gone[: len(groups), LOG_SD] = np.abs(groups[:, LOG_SD]) > np.log(WIDEST)
-    return gone & model.is_free
+    return gone & model.is_free & ~model.unbounded

@@ -42,6 +42,28 @@ def classical_start(sample: Sample, guessing: float) -> Floats:
     table = np.zeros((sample.n_groups, layout.n_parameters))
     table[:, layout.slopes], table[:, layout.guessing] = slope, guessing
     table[:, layout.intercepts] = logit(share) * np.sqrt(1 + 0.36 * slope[:, item] ** 2)
+    if layout.partial_credit.any():
+        columns = np.append(layout.partial_credit, False)[layout.item]
+        table[:, columns] = _partial_credit_start(sample, loading)[:, columns]
+    return table
+
+
+def _partial_credit_start(sample: Sample, loading: Floats) -> Floats:
+    """Exact if theta is normal among those who gave an answer, with a mean linear in the answer."""
+    layout = sample.layout
+    item, step = layout.item[layout.intercepts], layout.intercept_step
+    answers = np.arange(sample.category_counts.shape[2])
+    counts = sample.category_counts + 0.5 * (answers < layout.n_categories[:, None])
+    mean = counts @ answers / counts.sum(axis=2)
+    variance = counts @ answers**2 / counts.sum(axis=2) - mean**2
+    correlation = (loading / np.sqrt(variance)).clip(-0.85, 0.85)
+    slope = 0.9 * correlation / (np.sqrt(variance) * (1 - correlation**2))
+    theta_per_point = correlation / np.sqrt(variance)
+    theta_at_step = theta_per_point[:, item] * (step - 0.5 - mean[:, item])
+    log_odds = np.log(counts[:, item, step] / counts[:, item, step - 1])
+    table = np.zeros((sample.n_groups, layout.n_parameters))
+    table[:, layout.slopes] = slope
+    table[:, layout.intercepts] = log_odds - slope[:, item] * theta_at_step
     return table
 
 
