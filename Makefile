@@ -20,9 +20,6 @@ SELECTION := -m "not stan"
 endif
 RUN := bash scripts/activated.sh $(PREFIX)
 PYTEST := $(RUN) pytest --nbval --nbval-current-env
-# NumPy's own type hints mislead mypy before version 2.5, which needs Python 3.12.
-MYPY := sh -c 'if python -c "import sys; sys.exit(sys.version_info < (3, 12))"; then mypy; \
-	else echo "Left out, because it needs Python 3.12: mypy"; fi'
 
 # Small matrices are faster on one thread.
 export OPENBLAS_NUM_THREADS := 1
@@ -37,7 +34,7 @@ lab: environment
 test: environment
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) $(MYPY)
+	$(RUN) mypy
 ifndef SELECTION
 	$(RUN) python -m difkit.bayes.compile
 endif
@@ -59,17 +56,19 @@ ifdef SELECTION
 	@grep -rl --include='*.ipynb' '"needs_stan": true' notebooks || echo none
 endif
 
+# This adds the tools for testing, and follows any change to the list of libraries.
 $(PREFIX)/.installed: $(PREFIX)/.created pyproject.toml
 	$(RUN) python -m pip install --quiet --editable ".[notebooks,bayes,dev]"
 	touch $@
 
 .conda/.created: environment.yml
+	@test -n "$(INSTALLER)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
 	rm -rf .conda
 	"$(INSTALLER)" env create --yes --quiet --prefix "$(CURDIR)/.conda" --file environment.yml
 	touch $@
 
 .venv/.created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-	"difkit needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and \
+	"This Python is too old for difkit. Name a newer one: make lab PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 	touch $@

@@ -1,33 +1,12 @@
-# Everything that a class needs. `make lab` builds it, and pip then adds difkit and pyreadstat.
-# Binder reads only binder/environment.yml: copy this file there after a change.
+# Everything that a class needs. Python and CmdStan come from conda-forge. pip then installs this
+# checkout, with the libraries that pyproject.toml lists.
 name: difkit
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.15
+  - cmdstan
   - pip
-  # the package
-  - numpy>=2
-  - scipy>=1.13
-  - pandas>=2.2
-  - altair>=6
-  - joblib>=1.4
-  - lazy-loader>=0.4
-  - threadpoolctl
-  - tqdm
-  - jinja2
-  - openpyxl
-  - packaging
-  - vl-convert-python
-  # the notebooks
-  - jupyterlab>=4.4
-  - ipykernel>=7.4
-  - ipywidgets>=8.1
-  - anywidget>=0.9
-  - nbval
-  # the Bayesian models
-  - cmdstan>=2.36
-  - cmdstanpy>=1.3
-  - arviz>=1
-  - platformdirs
+  - pip:
+      - --editable .[notebooks,bayes]

@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.15
   - r-base=4.5.3
   - r-mirt=1.46.1
   - r-lme4=2.0_6

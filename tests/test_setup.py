@@ -1,7 +1,6 @@
-"""The lists of dependencies agree, and a wheel holds all that the package reads."""
+"""The environments agree, and a wheel holds all that the package reads."""
 
 import os
-import re
 import subprocess
 import sys
 import tomllib
@@ -21,23 +20,19 @@ def environment(path):
     return yaml.safe_load((ROOT / path).read_text())
 
 
-def test_binder_has_the_same_environment():
-    assert environment("binder/environment.yml") == environment("environment.yml")
+def test_python_and_cmdstan_come_from_conda_and_the_libraries_from_the_package():
+    *from_conda, from_pip = environment("environment.yml")["dependencies"]
+    version = (ROOT / ".python-version").read_text().strip()
+    assert from_conda == [f"python={version}", "cmdstan", "pip"]
+    assert from_pip == {"pip": ["--editable .[notebooks,bayes]"]}
 
 
-def test_repo2docker_can_read_the_python_version_and_adds_no_rstudio():
-    dependencies = environment("binder/environment.yml")["dependencies"]
-    assert any(re.fullmatch(r"python=3\.\d+", name) for name in dependencies)
-    assert not any(name.startswith("r-") for name in dependencies)
-
-
-def test_the_environment_lists_what_the_package_asks_for():
+def test_binder_differs_only_in_having_the_oldest_python_that_the_package_allows():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = project["optional-dependencies"]
-    asked = {
-        r.split(";")[0] for r in project["dependencies"] + extras["notebooks"] + extras["bayes"]
-    }
-    assert asked - set(environment("environment.yml")["dependencies"]) == {"pyreadstat"}  # from pip
+    python, *others = environment("binder/environment.yml")["dependencies"]
+    assert python == f"python={project['requires-python'].removeprefix('>=')}"
+    assert others == environment("environment.yml")["dependencies"][1:-1]
+    assert '".[notebooks,bayes]"' in (ROOT / "binder/postBuild").read_text()
 
 
 def test_a_wheel_finds_its_own_data_stan_programs_and_lessons(tmp_path):
