@@ -15,6 +15,11 @@ FORMAT = "difkit answers 1"
 def hand_in(student: str, fingerprint: str, **answers: Any) -> str:
     """Write the file to hand in, in the current folder, and say what it holds.
 
+    Arguments:
+        student: the name in the assignment's first cell.
+        fingerprint: the digest of the data, from the same cell.
+        answers: each answer under its question's name. `...` or None means not answered.
+
     >>> import contextlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     ...     hand_in("Ann Lee", "5f0c", raw_gap=-0.2, delta=...)
@@ -31,7 +36,8 @@ def hand_in(student: str, fingerprint: str, **answers: Any) -> str:
 def _plain(name: str, answer: Any) -> Any:
     if answer is ... or answer is None:
         return None
-    value = np.squeeze(np.asarray(list(answer) if isinstance(answer, set) else answer)).tolist()
+    ordered = list(answer) if isinstance(answer, set) else answer
+    value = np.squeeze(np.asarray(ordered)).tolist()  # a list of one becomes its only value
     parts = value if isinstance(value, list) else [value]
     if not all(isinstance(part, str | int | float) for part in parts):
         raise ValueError(

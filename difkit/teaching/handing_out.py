@@ -17,6 +17,12 @@ def assign(students: Iterable[str], secret: str, folder: AnyPath) -> list[Path]:
 
     A student's folder that is already there stays as it is, so late students can be added.
 
+    Arguments:
+        students: their names or student numbers, at most 2,000.
+        secret: a sentence of 12 characters or more. It and the name decide each student's data, so
+            keep it for marking, and keep it from students.
+        folder: where the students' folders go.
+
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     [path.name for path in assign(["Ann Lee"], "a long secret sentence", folder)]

@@ -20,7 +20,12 @@ def mark(students: Iterable[str], secret: str, folder: AnyPath) -> pd.DataFrame:
     """Mark every .json file in a folder and its subfolders, whatever they are now called.
 
     Gives a row for each student, and one for each file that is nobody's. Where `problem` is not
-    empty there is no mark, which is not a zero.
+    empty there is no mark, which is not a zero. None of the students' code is run.
+
+    Arguments:
+        students: the names or student numbers that `assign` was given.
+        secret: the sentence that `assign` was given.
+        folder: where the files from `hand_in` are.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -65,15 +70,17 @@ def _marks(student: str, secret: str, files: dict[str, Any]) -> dict[str, Any]:
     (file, content), *others = files.items()
     if any(other != content for _, other in others):
         return {"file": ", ".join(files), "problem": "these files differ; remove all but one"}
-    paper = Paper.of(student, secret)
-    if content["fingerprint"] != paper.fingerprint:
-        reason = "made from other data; use the secret and the versions that handed them out"
-        return {"file": file, "problem": reason}
-    found = {name: q.check(content["answers"].get(name)) for name, q in paper.questions.items()}
-    points = {name: int(feedback.verdict == "Right") for name, feedback in found.items()}
+    paper = Paper.handed_out(student, secret, content["fingerprint"])
+    if paper is None:
+        return {
+            "file": file,
+            "problem": "made from other data; use the secret that handed them out",
+        }
+    given = {name: content["answers"].get(name) for name in paper.questions}
+    points = {name: int(paper.questions[name].is_right(given[name])) for name in given}
     feedback = [
-        f"{name}: {'No answer.' if feedback.verdict == 'Not tried' else feedback.message}"
-        for name, feedback in found.items()
+        f"{name}: {question.feedback(given[name])}"
+        for name, question in paper.questions.items()
         if not points[name]
     ]
     words = {"feedback": " ".join(feedback), "memo": str(content["answers"].get("memo") or "")}

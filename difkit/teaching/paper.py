@@ -1,116 +1,148 @@
-"""One student's assignment: their data, and the right and the usual wrong answers."""
+"""One student's assignment: their data, and the right and the usual wrong answers.
+
+Marking draws a paper again, perhaps years later. So its data come from `Draws`, and its analyses
+name every option, leaving nothing to NumPy's stream or to a default.
+"""
 
 import hashlib
 import hmac
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-import difkit as dk
-from difkit.exercises.exercise import Exercise
+from difkit.basics.arrays import Floats, Ints
 from difkit.fitting.latent_result import LatentResult
+from difkit.irt.known_item import KnownItem
+from difkit.methods.check_anchors import check_anchors
+from difkit.methods.mantel_haenszel import mantel_haenszel
+from difkit.methods.wald import wald
+from difkit.responses import Responses
 from difkit.simulation.design import item_names
+from difkit.teaching.draws import Draws
+from difkit.teaching.questions import Question
 
 NAMES = item_names(20)
+SIZES = {"paper": 1200, "screen": 800}
+ALPHA = 0.05
 SHORTEST_SECRET = 12  # a student could guess a shorter one, and test each guess on their own data
 MOST_DRAWS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Paper:
-    data: dk.Responses
+    answers: Ints  # (pupils, items), the paper group first
     item: str  # the one that the first two questions are about
     proposed: list[str]  # last year's anchors
     bad_anchor: str  # the one of them that has DIF
 
     @classmethod
     def of(cls, student: str, secret: str) -> Paper:
-        """The same student and secret always give the same paper.
+        """The paper to hand out: the first of this student's draws that has clear answers.
 
         >>> len(Paper.of("s1", "a long secret sentence").data.items)
         20
         """
-        if len(secret.strip()) < SHORTEST_SECRET:
-            raise ValueError(f"The secret needs {SHORTEST_SECRET} characters or more.")
-        key = hmac.digest(secret.strip().encode(), student.encode(), "sha256")
-        rng = np.random.default_rng(list(key))
-        papers = (cls._drawn(rng) for _ in range(MOST_DRAWS))
-        return next(paper for paper in papers if paper._is_clear())
+        return next(paper for paper in _papers(student, secret) if paper._is_clear())
 
     @classmethod
-    def _drawn(cls, rng: np.random.Generator) -> Paper:
-        names = rng.permutation(NAMES).tolist()
-        item, harder, easier, flatter, bad_anchor, *clean = names
-        design = dk.Design(
-            sizes=(1200, 800),
-            groups=("paper", "screen"),
-            items=dk.Items(rng.uniform(1.2, 2, len(NAMES)), rng.uniform(-1.2, 0.8, len(NAMES))),
-            means=(0, rng.uniform(-0.7, -0.3)),
-            sds=(1, rng.uniform(0.8, 1.2)),
-        )
-        design = design.with_dif(
-            [item, harder, bad_anchor], difficulty=rng.uniform(0.5, 0.8, 3).tolist()
-        )
-        design = design.with_dif(easier, difficulty=-0.5).with_dif(flatter, slope=-0.7)
-        data = design.sample(int(rng.integers(2**62)))
-        return cls(data, item, sorted([bad_anchor, *clean[:4]]), bad_anchor)
-
-    def _is_clear(self) -> bool:
-        """Is there just one suspect anchor, and does each usual mistake change its answer?"""
-        if dk.check_anchors(self.data, self.proposed, "2pl").suspects != [self.bad_anchor]:
-            return False
-        near_the_line = (self._wald.table["p_adjusted"] - 0.05).abs() < 0.002
-        return not near_the_line.any() and all(
-            question.check(mistake()).verdict == "Not yet"
-            for question in self.questions.values()
-            for mistake in question.mistakes.values()
-        )
+    def handed_out(cls, student: str, secret: str, fingerprint: str) -> Paper | None:
+        """The draw that this student was given, whichever release judged it to be clear."""
+        matching = (paper for paper in _papers(student, secret) if paper.fingerprint == fingerprint)
+        return next(matching, None)
 
     @property
     def fingerprint(self) -> str:
         """Shows, at marking, that these are the data that the student was given."""
-        return hashlib.sha256(self.data.answers.tobytes()).hexdigest()[:16]
+        return hashlib.sha256(self.answers.tobytes()).hexdigest()[:16]
 
     @cached_property
-    def _wald(self) -> LatentResult:
-        return dk.wald(self.data, [a for a in self.proposed if a != self.bad_anchor], "2pl")
+    def data(self) -> Responses:
+        return Responses(
+            answers=self.answers,
+            items=NAMES,
+            codes=((0, 1),) * len(NAMES),
+            membership=np.repeat([0, 1], list(SIZES.values())),
+            groups=tuple(SIZES),
+        )
 
     @cached_property
-    def questions(self) -> dict[str, Exercise]:
-        wald, careless = self._wald, dk.wald(self.data, self.proposed, "2pl")
-        answers = self.data.answers[:, self.data.items.index(self.item)]
+    def questions(self) -> dict[str, Question]:
+        answers = self.answers[:, NAMES.index(self.item)]
         on_screen = self.data.membership == 1
-        raw_gap = answers[on_screen].mean() - answers[~on_screen].mean()
-        delta = dk.mantel_haenszel(self.data).table["effect"][self.item]
-        slope_tests = wald.contrasts.xs("nonuniform", level="test").droplevel("group")
-        gap = wald.test_effects.loc["screen"]
+        raw_gap = float(answers[on_screen].mean() - answers[~on_screen].mean())
+        matched = mantel_haenszel(self.data, anchors=None, purify=False)
+        delta = float(matched.table["effect"][self.item])
+        careful, careless = self._careful_test, self._wald(self.proposed)
+        slope_tests = careful.contrasts.xs("nonuniform", level="test").droplevel("group")
+        gaps = careful.test_effects.loc["screen"]
         reversed_sign = "The sign is reversed: is paper the reference group?"
-        kept_the_suspect = "That keeps the suspect among the anchors."
         return {
-            "raw_gap": _question(raw_gap, {reversed_sign: -raw_gap}, 0.005),
-            "delta": _question(delta, {reversed_sign: -delta}, 0.01),
-            "suspect": _question(self.bad_anchor, {}),
-            "flagged": _question(wald.flagged, {kept_the_suspect: careless.flagged}),
-            "tilted": _question(slope_tests["p"].idxmin(), {}),
-            "impact": _question(
-                gap["gap_modelling_dif"],
-                {"That is the gap with all items equal.": gap["gap_ignoring_dif"]},
-                0.01,
+            "raw_gap": Question(raw_gap, {reversed_sign: -raw_gap}, tolerance=0.005),
+            "delta": Question(delta, {reversed_sign: -delta}, tolerance=0.01),
+            "suspect": Question([self.bad_anchor]),
+            "flagged": Question(
+                careful.flagged, {"That keeps the suspect among the anchors.": careless.flagged}
+            ),
+            "tilted": Question([str(slope_tests["p"].idxmin())]),
+            "impact": Question(
+                float(gaps["gap_modelling_dif"]),
+                {"That is the gap with all items equal.": float(gaps["gap_ignoring_dif"])},
+                tolerance=0.01,
             ),
         }
 
+    @cached_property
+    def _careful_test(self) -> LatentResult:
+        return self._wald([anchor for anchor in self.proposed if anchor != self.bad_anchor])
 
-def _question(answer: Any, mistakes: dict[str, Any], tolerance: float = 0.0) -> Exercise:
-    def known(value: Any) -> Any:
-        return lambda: value
+    def _wald(self, anchors: Sequence[str]) -> LatentResult:
+        return wald(self.data, anchors, "2pl", se="observed", adjust="bh", alpha=ALPHA)
 
-    shown = f"{answer:.3f}" if tolerance else ", ".join(np.atleast_1d(answer))
-    return Exercise(
-        answer=known(answer),
-        why="",
-        hint=f"The answer is {shown}.",
-        mistakes={f"{words} The answer is {shown}.": known(v) for words, v in mistakes.items()},
-        tolerance=tolerance,
-    )
+    def _is_clear(self) -> bool:
+        """Is there just one suspect anchor, and does each usual mistake change its answer?"""
+        if check_anchors(self.data, self.proposed, "2pl").suspects != [self.bad_anchor]:
+            return False
+        near_the_line = (self._careful_test.table["p_adjusted"] - ALPHA).abs() < 0.002
+        return not near_the_line.any() and not any(
+            question.is_right(mistake)
+            for question in self.questions.values()
+            for mistake in question.mistakes.values()
+        )
+
+
+def _papers(student: str, secret: str) -> Iterator[Paper]:
+    """The same student and secret always give the same series of papers."""
+    if len(secret.strip()) < SHORTEST_SECRET:
+        raise ValueError(f"The secret needs {SHORTEST_SECRET} characters or more.")
+    draws = Draws(list(hmac.digest(secret.strip().encode(), student.encode(), "sha256")))
+    return (_paper(draws) for _ in range(MOST_DRAWS))
+
+
+def _paper(draws: Draws) -> Paper:
+    """Five items have DIF: three are harder on screen, one is easier, and one is less steep."""
+    item, harder, easier, flatter, bad_anchor, *clean = draws.shuffled(NAMES)
+    slopes = draws.uniform(1.2, 2, len(NAMES))
+    difficulties = draws.uniform(-1.2, 0.8, len(NAMES))
+    screen_mean, screen_sd = draws.uniform(-0.7, -0.3, 1), draws.uniform(0.8, 1.2, 1)
+    shifts = dict(zip([item, harder, bad_anchor], draws.uniform(0.5, 0.8, 3), strict=True))
+    shifts[easier] = -0.5
+    screen_slopes = slopes + [-0.7 if name == flatter else 0 for name in NAMES]
+    screen_difficulties = difficulties + [shifts.get(name, 0) for name in NAMES]
+
+    seed = draws.seed()
+    on_paper = Draws(seed, (1, 0)).normal(SIZES["paper"])
+    on_screen = screen_mean + screen_sd * Draws(seed, (1, 1)).normal(SIZES["screen"])
+    answers = [
+        _answers(on_paper, slopes, difficulties, Draws(seed, (2, 0))),
+        _answers(on_screen, screen_slopes, screen_difficulties, Draws(seed, (2, 1))),
+    ]
+    return Paper(np.concatenate(answers), item, sorted([bad_anchor, *clean[:4]]), bad_anchor)
+
+
+def _answers(theta: Floats, slopes: Floats, difficulties: Floats, draws: Draws) -> Ints:
+    items = map(KnownItem, slopes, difficulties, strict=True)
+    chances = np.column_stack([item.expected(theta) for item in items])
+    luck = draws.uniform(0, 1, chances.size).reshape(chances.shape)
+    return (luck < chances).astype(np.int8)
