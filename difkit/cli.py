@@ -1,4 +1,13 @@
-"""The `difkit` command. Each of its jobs imports what it needs when it is run."""
+"""The `difkit` command."""
+
+# Python 3.15 imports these only when a job uses them, so that `difkit --help` answers at once.
+__lazy_modules__ = [
+    "difkit.exercises",
+    "difkit.reporting.analysis",
+    "difkit.reporting.page",
+    "difkit.reporting.prose",
+    "difkit.teaching",
+]
 
 import io
 import os
@@ -7,14 +16,19 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 import difkit as dk
 from difkit.basics.saving import destination, save
+from difkit.basics.version import VERSION
 from difkit.basics.words import counted, listed
+from difkit.exercises import check_environment
+from difkit.reporting.analysis import Analysis
+from difkit.reporting.page import render
+from difkit.reporting.prose import cautions, summary
 from difkit.reporting.typed_options import ANALYSIS, READ, parse
 from difkit.resources import resource
+from difkit.teaching import assign, mark
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -29,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser("difkit", description="Learn and test differential item functioning.")
-    parser.add_argument("--version", action="version", version=f"difkit {version('difkit')}")
+    parser.add_argument("--version", action="version", version=f"difkit {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     lessons = commands.add_parser("lessons", help="copy the course to a folder")
@@ -56,17 +70,17 @@ def _parser() -> ArgumentParser:
             )
     report.set_defaults(job=write_report)
 
-    assign = commands.add_parser("assign", help="write an assignment for each student")
-    mark = commands.add_parser("mark", help="mark the answers that students handed in")
+    assigning = commands.add_parser("assign", help="write an assignment for each student")
+    marking = commands.add_parser("mark", help="mark the answers that students handed in")
     for command, holds, job in (
-        (assign, "get the papers", hand_out),
-        (mark, "hold the answers", mark_all),
+        (assigning, "get the papers", hand_out),
+        (marking, "hold the answers", mark_all),
     ):
         command.add_argument("students", type=Path, help="a text file with a student on each line")
         command.add_argument("folder", type=Path, help=f"the folder that is to {holds}")
         command.add_argument("--secret", type=Path, required=True, help="a file with your secret")
         command.set_defaults(job=job)
-    mark.add_argument("-o", "--output", default="marks.xlsx", help="a new .xlsx or .csv file")
+    marking.add_argument("-o", "--output", default="marks.xlsx", help="a new .xlsx or .csv file")
     return parser
 
 
@@ -99,8 +113,6 @@ def copy_lessons(typed: Namespace) -> None:
 
 
 def check(_typed: Namespace) -> None:
-    from difkit.exercises import check_environment
-
     print(f"Python {platform.python_version()} at {sys.executable}")
     print(f"difkit at {Path(__file__).parent}")
     check_environment()
@@ -111,10 +123,6 @@ def check(_typed: Namespace) -> None:
 
 
 def write_report(typed: Namespace) -> None:
-    from difkit.reporting import prose
-    from difkit.reporting.analysis import Analysis
-    from difkit.reporting.page import render
-
     texts = {k: ",".join(v) if isinstance(v, list) else v for k, v in vars(typed).items()}
     reading, settings = parse(texts, READ), parse(texts, ANALYSIS)
     page = destination(typed.output or f"{typed.file.stem}_report.html", ".html", ".htm")
@@ -126,7 +134,7 @@ def write_report(typed: Namespace) -> None:
     data = dk.read(typed.file, **reading)
     print(*data.check.describe(), "", sep="\n", flush=True)
     analysis = Analysis.of(data, **settings)
-    print(*prose.summary(analysis), *prose.cautions(analysis), "", sep="\n")
+    print(*summary(analysis), *cautions(analysis), "", sep="\n")
     save(page, render(analysis, typed.title).encode())
     print(f"Wrote {page}")
     if tables:
@@ -134,8 +142,6 @@ def write_report(typed: Namespace) -> None:
 
 
 def hand_out(typed: Namespace) -> None:
-    from difkit.teaching import assign
-
     if typed.secret.resolve().is_relative_to(typed.folder.resolve()):
         raise ValueError(f"Students would get {typed.secret} too. Keep it outside {typed.folder}.")
     made = assign(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
@@ -143,8 +149,6 @@ def hand_out(typed: Namespace) -> None:
 
 
 def mark_all(typed: Namespace) -> None:
-    from difkit.teaching import mark
-
     output = destination(typed.output, ".xlsx", ".csv")
     if output.exists():  # it may hold the marks that an instructor gave to the memos
         raise ValueError(f"{output} is already there. Give another name with --output.")

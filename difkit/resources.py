@@ -1,12 +1,17 @@
 """Finding the data sets, Stan programs and lessons that ship with difkit."""
 
 from pathlib import Path
+from typing import Literal, get_args
 
-FOLDERS = ("data", "notebooks", "stan")
+type Folder = Literal["data", "notebooks", "stan"]
+FOLDERS: tuple[Folder, ...] = get_args(Folder.__value__)
 
 
-def resource(folder: str) -> Path:
-    """The folder `data`, `notebooks` or `stan`, in a checkout and in an installed wheel alike.
+def resource(folder: Folder) -> Path:
+    """A folder that ships with difkit, in a checkout and in an installed wheel alike.
+
+    Arguments:
+        folder: "data", "notebooks" or "stan".
 
     >>> resource("data").name
     'data'

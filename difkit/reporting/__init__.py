@@ -1,6 +1,6 @@
 """Files to hand on: the HTML report, and tables for a spreadsheet."""
 
-from difkit.reporting.page import report
-from difkit.reporting.spreadsheets import export
+import lazy_loader
 
-__all__ = ["export", "report"]
+# The names are listed in __init__.pyi, and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

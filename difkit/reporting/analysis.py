@@ -15,6 +15,7 @@ from difkit.fitting.latent_result import LatentResult
 from difkit.methods.check_anchors import check_anchors
 from difkit.methods.wald import wald
 from difkit.responses import Responses
+from difkit.results import Adjustment
 
 FEWEST_SHOWN = 5  # a mean of fewer answers would tell too much about the people who gave them
 RARE = 0.001  # how seldom chance alone may make an anchor look strained
@@ -22,7 +23,14 @@ RARE = 0.001  # how seldom chance alone may make an anchor look strained
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Wald-1, and all that a reader needs beside it.
+    """Wald-1, and all that a reader needs beside it. `Analysis.of` makes one from the data.
+
+    Arguments:
+        result: the Wald test.
+        model_from_data: whether the data decided between 2PL and 3PL.
+        ranking: how the anchors were selected, or None if the user named them.
+        anchor_check: the table of `check_anchors` for named anchors, where a check is possible.
+        no_check: or else why it is not.
 
     >>> import difkit as dk
     >>> analysis = Analysis.of(dk.designs.harpole(dif_size=0.7).sample(seed=1))
@@ -31,10 +39,10 @@ class Analysis:
     """
 
     result: LatentResult
-    model_from_data: bool  # the data decided between 2PL and 3PL
-    ranking: Anchors | None = None  # None if the user named the anchors
-    anchor_check: pd.DataFrame | None = None  # of named anchors, where one is possible
-    no_check: str = ""  # or else why it is not
+    model_from_data: bool
+    ranking: Anchors | None = None
+    anchor_check: pd.DataFrame | None = None
+    no_check: str = ""
 
     @classmethod
     def of(
@@ -43,7 +51,7 @@ class Analysis:
         anchors: Iterable[str] | None = None,
         model: ModelChoice = None,
         *,
-        adjust: str = "bh",
+        adjust: Adjustment = "bh",
         alpha: float = 0.05,
         options: int = 4,
     ) -> Analysis:

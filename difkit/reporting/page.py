@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.saving import AnyPath, destination, save
+from difkit.basics.version import VERSION
 from difkit.basics.words import listed
 from difkit.fitting.calibration import ModelChoice
 from difkit.reporting import figures, prose
 from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
 from difkit.responses import Responses
-from difkit.results.adjustment import ADJUSTMENTS
+from difkit.results.adjustment import ADJUSTMENTS, Adjustment
 
 
 def report(
@@ -27,15 +28,25 @@ def report(
     model: ModelChoice = None,
     *,
     title: str | None = None,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
     options: int = 4,
 ) -> Path:
     """Check the data, test every item with `wald`, and write it all up in one HTML file.
 
-    The file needs no network and holds no person's answers. `anchors`, `model`, `adjust`, `alpha`
-    and `options` are those of `wald`, which gives the same numbers. Anchors that you name are
-    checked too.
+    The file needs no network and holds no person's answers. `wald` gives the same numbers.
+
+    Arguments:
+        data: the answers, from `dk.read`.
+        path: the .html file to write.
+        anchors: items that you trust to have no DIF, which are then checked too. By default they
+            are selected from the data.
+        model: "rasch", "1pl", "2pl", "3pl" or "graded", or one for each item. By default the data
+            decide.
+        title: the report's heading.
+        adjust: the adjustment for many tests: "bh", "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+        options: the number of answer options, which centres the prior on guessing.
 
     >>> import tempfile, difkit as dk
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +71,7 @@ def render(analysis: Analysis, title: str | None = None) -> str:
     )
     pages.filters.update(number=_number, p=_p_value, rows=_rows, listed=listed, reach=_reach)
     pages.tests["known"] = pd.notna
-    packages = {name: version(name) for name in ("difkit", "numpy", "scipy", "pandas")}
+    packages = {name: version(name) for name in ("numpy", "scipy", "pandas")}
     return pages.get_template("report.html").render(
         title=title or f"DIF by {analysis.data.group_name}",
         analysis=analysis,
@@ -70,7 +81,7 @@ def render(analysis: Analysis, title: str | None = None) -> str:
         prose=prose,
         figures=figures,
         fewest_shown=FEWEST_SHOWN,
-        versions=packages | {"Python": platform.python_version()},
+        versions={"difkit": VERSION} | packages | {"Python": platform.python_version()},
         today=date.today().isoformat(),
     )
 

@@ -1,10 +1,9 @@
 """The sentences of a report that depend on what was found."""
 
-from importlib.metadata import version
-
 import numpy as np
 from scipy.special import expit
 
+from difkit.basics.version import VERSION
 from difkit.basics.words import counted, listed
 from difkit.fitting.calibration import GUESSING_SD
 from difkit.fitting.pooled_guessing import POOLED
@@ -138,7 +137,7 @@ def methods(analysis: Analysis) -> str:
         "Effects on the total score and on the latent means come from a final model in which only "
         "the parameters found to differ, and those of untested items, were free."
         * bool(analysis.flagged and analysis.whole_test[0] is not None),
-        f"The analysis used difkit {version('difkit')}.",
+        f"The analysis used difkit {VERSION}.",
     ]
     return " ".join(sentence for sentence in sentences if sentence)
 

@@ -22,6 +22,10 @@ def export(tables: DIFResult | pd.DataFrame, path: AnyPath) -> Path:
     names as they are. A CSV file gets `.table`. It has no way to mark text, so a name that starts
     with =, +, - or @ gets an apostrophe in front.
 
+    Arguments:
+        tables: a method's result, or a DataFrame such as `result.contrasts`.
+        path: the .xlsx or .csv file to write.
+
     >>> import tempfile, difkit as dk
     >>> result = dk.wald(dk.datasets.verbal_aggression())
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -22,10 +22,15 @@ def many_countries(
 ) -> Design:
     """Rasch items with difficulties from -1.5 to 1.5, and `people` in each country.
 
-    In every country, the first too, each item's difficulty moves by a normal draw with SD `dif_sd`
-    (one for all items, or one for each). Items 2, 4, ... are wordy: in each country they also move
-    together, by a draw with SD `wordy_sd`. The countries' means rise with their numbers, and have
-    the SD `impact_sd`.
+    Arguments:
+        countries: how many groups there are.
+        people: how many in each.
+        n_items: the test's length.
+        dif_sd: in every country, the first too, each item's difficulty moves by a normal draw with
+            this SD. Give one for all items, or one for each.
+        impact_sd: the SD of the countries' means, which rise with their numbers.
+        wordy_sd: items 2, 4, ... are wordy. In each country they also move together, by a draw
+            with this SD.
 
     >>> design = many_countries(countries=5, n_items=3, dif_sd=[0, 0, 0.5])
     >>> design.groups[-1], design.truth(seed=1).uniform.any(axis=1).tolist()
@@ -52,6 +57,9 @@ def many_countries(
 def wordy(n_items: int = 12) -> list[bool]:
     """Which items of `many_countries` are wordy.
 
+    Arguments:
+        n_items: the test's length.
+
     >>> wordy(4)
     [False, True, False, True]
     """
@@ -62,6 +70,9 @@ def beyond_item_and_group(difficulty: Floats) -> Floats:
     """The DIF in a table of (groups, items): what no item's and no group's average accounts for.
 
     It is on the scale of the intercept, so negative means harder.
+
+    Arguments:
+        difficulty: each item's difficulty in each group, as (groups, items).
 
     >>> beyond_item_and_group(np.array([[0.0, 1.0], [0.0, 2.0]]))
     array([[-0.25,  0.25],
@@ -76,6 +87,7 @@ def _draw_items(
 ) -> Items:
     # Country by country, so that adding one leaves the others' draws as they were.
     draws = rng.standard_normal((countries, len(dif_sds) + 1))
-    dif = draws[:, 1:] * dif_sds + draws[:, :1] * wordy_sd * wordy(len(dif_sds))
+    of_wordy_items, of_each_item = draws[:, :1], draws[:, 1:]
+    dif = of_each_item * dif_sds + of_wordy_items * wordy_sd * wordy(len(dif_sds))
     difficulty = np.linspace(-1.5, 1.5, len(dif_sds)) + dif
     return Items(slope=np.ones(difficulty.shape), difficulty=difficulty)

@@ -9,7 +9,15 @@ import pandas as pd
 
 from difkit.basics.arrays import Floats
 from difkit.responses import Responses
-from difkit.simulation.design import Design, PersonalShifts, Seed, _names, _positions, _stream
+from difkit.simulation.design import (
+    COVARIATES,
+    Design,
+    PersonalShifts,
+    Seed,
+    _names,
+    _positions,
+    _stream,
+)
 from difkit.simulation.items import Items
 
 type Covariate = Sequence[Any] | pd.CategoricalDtype | Callable[[Any, int], Any]
@@ -29,8 +37,17 @@ class Effect(NamedTuple):
 class CovariateDesign(Design):
     """A `Design` whose people also have covariates, drawn independently of each other.
 
-    A covariate is a list of equally likely values, a pandas CategoricalDtype (which may be
-    ordered), or a function of a NumPy Generator and a number of people.
+    Arguments:
+        sizes: the number of people in each group, the reference group first.
+        items: the true item parameters, or a function of a NumPy Generator that returns them.
+        covariates: by name, a list of equally likely values, a pandas CategoricalDtype (which may
+            be ordered), or a function of a NumPy Generator and a number of people.
+        effects: what the covariates change. Add them with `with_dif_by` and `with_impact_by`.
+        means, sds: of the trait, one for all groups or one for each.
+        anchors: the items that the analyst takes to be free of DIF, rightly or not.
+        model: the model that methods are told to fit. By default they choose.
+        groups, item_names: names in place of "reference", "focal" and "item01", "item02", ...
+        condition: labels that tell this design from others in a study's tables.
 
     >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> design = CovariateDesign(sizes=(300, 200), items=items, covariates={"age": range(18, 71)})
@@ -53,8 +70,12 @@ class CovariateDesign(Design):
     ) -> Self:
         """A copy in which the items change by these amounts, times the value of `by`.
 
-        `by` is a pandas expression in the covariates and `group`. It may be true or false, as
-        "age > 50 and group == 'focal'", or a number, as "(age - 44) / 15".
+        Arguments:
+            by: a pandas expression in the covariates and `group`. It may be true or false, as
+                "age > 50 and group == 'focal'", or a number, as "(age - 44) / 15".
+            items: the name of one item, or of several.
+            difficulty: how much harder they become.
+            slope: how much steeper they become.
         """
         return replace(self, effects=(*self.effects, Effect(by, _names(items), difficulty, slope)))
 
@@ -75,7 +96,7 @@ class CovariateDesign(Design):
     def _people(self, seed: Seed, group: int) -> pd.DataFrame:
         size, columns = self.sizes[group], {}
         for k, (name, covariate) in enumerate(self.covariates.items()):
-            columns[name] = _draw(name, covariate, _stream(seed, 3, group, k), size)
+            columns[name] = _draw(name, covariate, _stream(seed, COVARIATES, group, k), size)
         return pd.DataFrame(columns)
 
     def _personal_shifts(self, seed: Seed, group: int) -> PersonalShifts:
@@ -128,9 +149,14 @@ def many_covariates(
 ) -> CovariateDesign:
     """Twenty items, and five things known of each person: group, age, language, school, hours.
 
-    The first `dif_items` items are harder by `dif_size` times the expression `by`. People whose
-    language is "first" are abler by `impact`. All slopes are 1, unless every second item is
-    `slope_ratio` times as steep as its neighbours.
+    Arguments:
+        people: how many in all, half in each group.
+        by: a pandas expression in those five, which says whom the DIF affects.
+        dif_size: the DIF items are harder by this, times the value of `by`.
+        dif_items: how many items have DIF, counted from the first.
+        impact: how much abler the people are whose language is "first".
+        slope_ratio: every second item is this many times as steep as its neighbours. At 1, all
+            slopes are 1.
 
     >>> many_covariates(by="language == 'second'").dif_beyond_groups
     ('item01', 'item02', 'item03', 'item04')
@@ -138,7 +164,9 @@ def many_covariates(
     if not (0 <= dif_items <= 20 and slope_ratio > 0):
         raise ValueError("dif_items must lie between 0 and 20, and slope_ratio must be positive.")
     # Each run of four items, and so the DIF, spans the range of difficulties.
-    difficulty = np.linspace(-1.5, 1.5, 20).reshape(4, 5)[:, [2, 1, 3, 0, 4]].T.ravel()
+    quarters = np.linspace(-1.5, 1.5, 20).reshape(4, 5)  # from the easiest five to the hardest
+    middle_first = quarters[:, [2, 1, 3, 0, 4]]
+    difficulty = middle_first.T.ravel()  # one from each quarter in turn
     design = CovariateDesign(
         sizes=(people - people // 2, people // 2),
         items=Items(slope_ratio ** np.tile([-0.5, 0.5], 10), difficulty),

@@ -3,20 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
 
 from difkit.basics.arrays import Floats, Ints
+from difkit.fitting.fit import IRTFit
 from difkit.responses import Responses
+from difkit.results.reasons import noted
 from difkit.simulation.items import Items
-
-if TYPE_CHECKING:
-    from difkit.fitting.fit import IRTFit
 
 type Seed = int | Sequence[int]
 type Shift = float | Sequence[float]
+
+# Each kind of draw has a random stream of its own, so that changing one leaves the others alone.
+ITEMS, TRAITS, LUCK, COVARIATES = range(4)
 
 
 class PersonalShifts(NamedTuple):
@@ -31,6 +33,18 @@ class PersonalShifts(NamedTuple):
 class Design:
     """How to draw data sets. `items` may be a function that draws them anew for each data set.
 
+    Each person's trait is normal, with their group's mean and SD.
+
+    Arguments:
+        sizes: the number of people in each group, the reference group first.
+        items: the true item parameters, or a function of a NumPy Generator that returns them.
+        means, sds: of the trait, one for all groups or one for each.
+        anchors: the items that the analyst takes to be free of DIF, rightly or not.
+        model: the model that methods are told to fit. By default they choose.
+        groups: the groups' names. By default "reference" and "focal", or "focal1", "focal2", ...
+        item_names: by default "item01", "item02", ...
+        condition: labels that tell this design from others in a study's tables.
+
     >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> design = Design(sizes=(300, 200), items=items, anchors=("item07", "item08"))
     >>> design = design.with_dif("item01", difficulty=0.5)  # harder for the focal group
@@ -38,15 +52,15 @@ class Design:
     (500, 8)
     """
 
-    sizes: Sequence[int]  # the reference group first
+    sizes: Sequence[int]
     items: Items | Callable[[np.random.Generator], Items]
     means: Sequence[float] | float = 0.0
     sds: Sequence[float] | float = 1.0
-    anchors: Sequence[str] = ()  # what the analyst takes to be free of DIF, rightly or not
-    model: str | Mapping[str, str] | None = None  # the model that methods are told to fit
+    anchors: Sequence[str] = ()
+    model: str | Mapping[str, str] | None = None
     groups: Sequence[str] = ()
     item_names: Sequence[str] = ()
-    condition: Mapping[str, object] = field(default_factory=dict)  # labels it in a grid
+    condition: Mapping[str, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         n_groups = np.size(self.sizes)
@@ -84,6 +98,9 @@ class Design:
         Whatever differs between groups in the fit is true DIF in the design. So start from a fit
         with all items equal and add DIF, or from a result's `final_model`.
 
+        Arguments:
+            fit: from `dk.fit_irt`, or a result's `fit` or `final_model`.
+
         >>> import difkit as dk
         >>> fit = dk.fit_irt(dk.designs.harpole().sample(seed=1), model="2pl")
         >>> Design.from_fit(fit).with_dif("item03", difficulty=0.4).resized(600).sizes
@@ -93,7 +110,8 @@ class Design:
         data.require_groups()
         if not fit.anchors:
             raise ValueError("This fit has each group on its own scale. Fit it with anchors.")
-        if len(unknown := fit.items.index[fit.trouble.reasons.T.ravel() != ""]):
+        unknown = fit.items.index[noted(fit.trouble.reasons).T.ravel()]  # (item, group) pairs
+        if len(unknown):
             raise ValueError(
                 f"Item {unknown[0][0]!r} has no estimate to simulate from: "
                 f"{fit.items['note'][unknown[0]]}. Leave it out, or hold it equal in all groups."
@@ -128,6 +146,13 @@ class Design:
 
         Give one amount for all the items, or one for each. DIF in an anchor contaminates it.
 
+        Arguments:
+            items: the name of one item, or of several.
+            difficulty: how much harder they become. A negative amount makes them easier.
+            slope: how much steeper they become.
+            guessing: how much the chance of a lucky guess rises.
+            groups: the groups in which they change.
+
         >>> import difkit as dk
         >>> design = dk.designs.harpole().with_dif(["item07", "item17"], difficulty=[0.5, -0.5])
         >>> design.truth(seed=1).difficulty[:, 16, 0].round(2)
@@ -150,7 +175,7 @@ class Design:
 
     def truth(self, seed: Seed) -> Items:
         """The item parameters behind `sample(seed)`, in full."""
-        items = self.items(_stream(seed, 0)) if callable(self.items) else self.items
+        items = self.items(_stream(seed, ITEMS)) if callable(self.items) else self.items
         if not isinstance(items, Items):
             raise TypeError("items= must be a dk.Items, or a function of an rng that returns one.")
         return items.for_groups(len(self.sizes))
@@ -183,9 +208,10 @@ class Design:
         shifts = self._personal_shifts(seed, group)
         size, guessing = self.sizes[group], np.asarray(truth.guessing)[group]
         mean, sd = np.asarray(self.means)[group], np.asarray(self.sds)[group]
-        theta = mean + sd * _stream(seed, 1, group).standard_normal((size, 1)) + shifts.trait
-        luck = _stream(seed, 2, group).random((size, truth.slope.shape[1]))
+        theta = mean + sd * _stream(seed, TRAITS, group).standard_normal((size, 1)) + shifts.trait
+        luck = _stream(seed, LUCK, group).random((size, truth.slope.shape[1]))
         slope, answers = truth.slope[group] + shifts.slope, np.zeros(luck.shape, dtype=np.int8)
+        # A person's answer is the number of steps whose chance is above their one draw of luck.
         for step in truth.difficulty[group].T:
             known = expit(slope * (theta - (step + shifts.difficulty)))
             answers += luck < guessing + (1 - guessing) * known

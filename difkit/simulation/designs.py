@@ -44,7 +44,16 @@ def harpole(
 
     Items 1 and 4 are harder for the focal groups, 2 and 5 less steep, and 3 and 6 both, each by
     0.3, 0.5 or 0.7 at random, or else by `dif_size`. Items 7-16 are clean and 17-20 the anchors.
-    The first focal group's mean is `impact`, and the second's twice that.
+
+    Arguments:
+        sizes: the number of people in each group, the reference group first.
+        focal_sd: the SD of the trait in the focal groups. The reference group's is 1.
+        impact: the first focal group's mean trait. The second's is twice that.
+        dif_size: one size for all the DIF, in place of the random ones.
+
+    Reference:
+        Harpole, J. K. (2015). A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
+        Groups. Dissertation, University of Kansas.
 
     >>> harpole(sizes=(750, 250), focal_sd=1.5).anchors
     ('item17', 'item18', 'item19', 'item20')
@@ -64,8 +73,8 @@ def harpole(
 def _harpole_items(rng: np.random.Generator, n_groups: int, dif_size: float | None) -> Items:
     items = Items(np.array(HARPOLE_SLOPES), np.array(HARPOLE_DIFFICULTIES)).for_groups(n_groups)
     for group in range(1, n_groups):
-        shifts = np.array([0.3, 0.5, 0.7])[rng.integers(3, size=(2, 4))]
-        harder, flatter = shifts if dif_size is None else (dif_size, dif_size)
+        shifts = np.take([0.3, 0.5, 0.7], rng.integers(3, size=(2, 4)))
+        harder, flatter = shifts if dif_size is None else np.full(2, dif_size)
         items.difficulty[group, [0, 2, 3, 5], 0] += harder
         items.slope[group, [1, 2, 4, 5]] -= flatter
     return items
@@ -82,10 +91,20 @@ def carroll(
 ) -> Design:
     """Carroll's (2015) study of contaminated anchors: fifty 3PL items, the last ten the anchors.
 
-    `dif_items` studied items and `bad_anchors` anchors are harder or less steep, by 0.3 to 0.7, in
-    one focal group drawn at random (with six groups, in one or two). Slopes are multiplied by
-    `metric`: 1.702 as she wrote, or 1. `total` shrinks or grows her sample. With
-    `both_directions`, every second item is easier or steeper instead.
+    An item with DIF is harder or less steep, by 0.3 to 0.7, in one focal group drawn at random
+    (with six groups, in one or two).
+
+    Arguments:
+        groups: 3 or 6 countries.
+        dif_items: how many of the 40 studied items have DIF.
+        bad_anchors: how many of the 10 anchors have DIF.
+        metric: slopes are multiplied by this: 1.702 as she wrote, or 1.
+        total: the number of people, in place of her 17,806 or 35,457.
+        both_directions: every second item is easier or steeper instead.
+
+    Reference:
+        Carroll, H.-F. C. (2015). An Examination of the Improved Wald Test for Differential Item
+        Functioning Detection with Multiple Groups. Dissertation, University of Kansas.
 
     >>> carroll(groups=3, dif_items=2, bad_anchors=2).sizes
     (8903, 6232, 2671)

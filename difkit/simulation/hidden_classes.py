@@ -20,6 +20,16 @@ class HiddenClasses(Design):
     The share `overlap` of each class is recorded in its own group, and the rest evenly in the
     others. The answers do not depend on it. The true class is kept as the covariate "class".
 
+    Arguments:
+        sizes: the number of people in each class.
+        items: the classes' item parameters, or a function of a NumPy Generator that returns them.
+        overlap: the share of each class that is recorded in its own group.
+        means, sds: of the trait, one for all classes or one for each.
+        anchors: the items that the analyst takes to be free of DIF, rightly or not.
+        model: the model that methods are told to fit. By default they choose.
+        groups, item_names: names in place of "reference", "focal" and "item01", "item02", ...
+        condition: labels that tell this design from others in a study's tables.
+
     >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> HiddenClasses(sizes=(300, 100), items=items, overlap=0.9).sample(seed=1).group_sizes
     array([280, 120])
@@ -41,12 +51,13 @@ class HiddenClasses(Design):
         """How many of each class are recorded in each group, as (classes, groups)."""
         n = len(self.sizes)
         shares = np.where(np.eye(n), self.overlap, (1 - self.overlap) / (n - 1))
-        return np.array([split(size, row) for size, row in zip(self.sizes, shares, strict=True)])
+        by_class = zip(self.sizes, shares.tolist(), strict=True)
+        return np.array([split(size, own_shares) for size, own_shares in by_class])
 
     def sample_from(self, truth: Items, seed: Seed) -> Responses:
         data, n = super().sample_from(truth, seed), len(self.sizes)
         # People are drawn independently, so it does not matter which of them go where.
-        recorded = np.repeat(np.tile(np.arange(n), n), self.people.ravel())
+        recorded = np.concatenate([np.repeat(np.arange(n), counts) for counts in self.people])
         classes = pd.DataFrame({"class": data.membership + 1})
         return replace(data, membership=recorded, covariates=classes)
 
@@ -61,8 +72,14 @@ def hidden_classes(
 ) -> HiddenClasses:
     """Sixteen Rasch items, of which 2, 4, 6, 8, 10 and 12 differ between two hidden classes.
 
-    For the second class, which holds `share` of the people and has the mean `impact`, they are in
-    turn harder and easier by `dif_size`. Items 1, 7, 9 and 16 are the anchors.
+    Items 1, 7, 9 and 16 are the anchors.
+
+    Arguments:
+        overlap: the share of each class that is recorded in its own group, from 0.5 to 1.
+        total: the number of people.
+        dif_size: for the second class, the six items are in turn harder and easier by this.
+        impact: the second class's mean trait.
+        share: the second class's share of the people.
 
     >>> data = hidden_classes(overlap=0.75).sample(seed=1)
     >>> pd.crosstab(data.covariates["class"], data.membership).to_numpy()

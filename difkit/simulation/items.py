@@ -12,8 +12,13 @@ class Items:
     """True item parameters, for all groups alike or with a first axis for the group.
 
     P(answer >= k) = guessing + (1 - guessing) * logistic(slope * (theta - difficulty k)), with no
-    1.702. Each is (items,) or (groups, items). For ordered items, `difficulty` has a further axis
-    of rising steps, padded with NaN.
+    1.702.
+
+    Arguments:
+        slope: as (items,) or (groups, items).
+        difficulty: as (items,) or (groups, items). For ordered items it has a further axis of
+            rising steps, padded with NaN.
+        guessing: the chance of a right answer with no ability: one number, or shaped like `slope`.
 
     >>> Items(slope=np.ones(3), difficulty=np.array([-1.0, 0.0, 1.0])).for_groups(2).slope.shape
     (2, 3)

@@ -1,11 +1,12 @@
 """Score one method's result against the truth. Every outcome is a sum over a count."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
 
-from difkit.basics.arrays import Flags, Floats
-from difkit.results import DIFResult, Parameters
+from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.results import Adjustment, DIFResult, Parameters
 from difkit.simulation.design import Design
 from difkit.simulation.items import Items
 
@@ -18,7 +19,7 @@ CAP, MARGIN = 4.0, 1.5
 
 
 def score_result(
-    result: DIFResult, design: Design, truth: Items, alpha: float, adjust: str = "none"
+    result: DIFResult, design: Design, truth: Items, alpha: float, adjust: Adjustment = "none"
 ) -> Outcomes:
     """Count right and wrong flags. Untested items leave the denominators, and go to `untested`.
 
@@ -36,6 +37,7 @@ def score_result(
     outcomes: dict[str, tuple[float, int]] = {}
 
     def add_rates(suffix: str, p: Floats, clean: Flags, affected: Flags) -> None:
+        # With the items on the last axis, `studied` and `anchor` line up with any comparisons.
         flagged, tested = alpha > p.T, ~np.isnan(p.T)
         outcomes["type_1_error" + suffix] = _share(flagged, clean.T & tested)
         outcomes["power" + suffix] = _share(flagged, affected.T & studied & (tested | anchor))
@@ -51,20 +53,19 @@ def score_result(
     if "total" in tests:
         add_rates("_contrast", tests["total"], ~dif, dif)
         missing = np.isnan(tests["total"])
-        outcomes["untested_contrast"] = _share(missing, ~np.broadcast_to(anchor, missing.T.shape).T)
+        not_anchor = np.broadcast_to(~anchor[:, None], missing.shape)
+        outcomes["untested_contrast"] = _share(missing, not_anchor)
     if "uniform" in tests and "nonuniform" in tests:
         p_uniform, p_nonuniform = tests["uniform"], tests["nonuniform"]
         either = np.minimum(p_uniform, p_nonuniform)
         add_rates("_either", either, ~any_dif[:, None], dif)
         counted = studied[:, None] & (~np.isnan(either) | anchor[:, None])
-        true_type = uniform + 2 * nonuniform
+        true_type = uniform + 2 * nonuniform  # a position in DIF_TYPES
         found_type = (p_uniform < alpha) + 2 * (p_nonuniform < alpha)
         outcomes["accuracy"] = _share(true_type == found_type, counted)
         for g, group in enumerate(result.comparisons):
-            cells = (4 * true_type + found_type)[counted[:, g], g]
-            for cell, count in enumerate(np.bincount(cells, minlength=16).tolist()):
-                true, found = DIF_TYPES[cell // 4], DIF_TYPES[cell % 4]
-                outcomes[f"confusion/{true}/{found}/{group}"] = (count, len(cells))
+            items = counted[:, g]
+            outcomes |= _confusion(true_type[items, g], found_type[items, g], group)
     estimate = result.parameters
     if estimate is not None and estimate.difficulty.shape == truth.difficulty.shape:
         outcomes |= _bias(estimate, design, truth) if result.reference == design.groups[0] else {}
@@ -73,6 +74,16 @@ def score_result(
 
 def _share(hit: Flags, among: Flags) -> tuple[float, int]:
     return int(np.count_nonzero(hit & among)), int(np.count_nonzero(among))
+
+
+def _confusion(true_type: Ints, found_type: Ints, group: str) -> Outcomes:
+    """How many of one group's items have each pair of true and found type."""
+    pairs = Counter(zip(true_type.tolist(), found_type.tolist(), strict=True))
+    return {
+        f"confusion/{true}/{found}/{group}": (pairs[row, column], len(true_type))
+        for row, true in enumerate(DIF_TYPES)
+        for column, found in enumerate(DIF_TYPES)
+    }
 
 
 def _capped_error(estimate: Floats, true: Floats) -> Floats:
@@ -96,6 +107,7 @@ def _bias(estimate: Parameters, design: Design, truth: Items) -> Outcomes:
         by_group = error.reshape(len(means), -1)
         known = ~np.isnan(by_group)
         sums, counts = by_group.sum(axis=1, where=known).tolist(), known.sum(axis=1).tolist()
-        for g in range(name in ("mean", "sd"), len(means)):  # the reference's trait is fixed
+        first_group = 1 if name in ("mean", "sd") else 0  # the reference's trait is fixed
+        for g in range(first_group, len(means)):
             outcomes[f"bias/{name}/{design.groups[g]}"] = (sums[g], counts[g])
     return outcomes

@@ -8,10 +8,13 @@ import pandas as pd
 
 from difkit.responses import Responses
 from difkit.results import DIFResult, Tests
+from difkit.results.reasons import notes_of
 
 
 class Counts(dict[str, tuple[float, int]]):
     """Outcomes that a method counts for itself, each as (hits, out of).
+
+    Make it like a dict. Each name becomes an outcome in the study's summary.
 
     >>> import difkit as dk
     >>> def perfect_scores(data):
@@ -47,13 +50,12 @@ def as_result(returned: Any, data: Responses, anchors: Sequence[str]) -> DIFResu
     p = np.array([_as_p(value) for value in returned])
     if (wrong := (p < 0) | (p > 1)).any():
         raise ValueError(f"{p[wrong][0]:g} for {data.items[wrong.argmax()]} is not a p-value.")
-    nothing = np.full(len(p), np.nan)
     return DIFResult(
         method="",
         items=data.items,
         reference=data.reference,
         comparisons=data.focal_groups,
-        omnibus=Tests(nothing, nothing, p, nothing, np.full(len(p), "", dtype=object)),
+        omnibus=Tests.without_statistic(p, notes_of(len(p))),
         by_comparison={},
         effect_name="",
         effect_meaning="",

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from difkit.methods.wald import wald
+from difkit.results import Adjustment, Display, Displayed
 from difkit.results.adjustment import ADJUSTMENTS
-from difkit.results.display import html_block
 from difkit.simulation.design import Design
-from difkit.simulation.replication import Method, Replication
+from difkit.simulation.replication import AnchorSource, Method, Replication
 from difkit.simulation.runner import NoResultsError, simulate
 from difkit.simulation.study import Rate, Study
 
@@ -20,7 +20,7 @@ PRECISION = 1.05  # the search ends when too few and enough are this close
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plan:
+class Plan(Displayed):
     """From `sample_size`: `.total`, `.sizes`, `.power`, and the sizes tried in `.table`."""
 
     design: Design  # at the size found
@@ -49,11 +49,8 @@ class Plan:
             f"Type I error there: {error}. Items are flagged {self.rule}.",
         ]
 
-    def __repr__(self) -> str:
-        return "\n".join(self.describe())
-
-    def _repr_html_(self) -> str:
-        return html_block(self.describe(), self.table.round(3).set_index("total"))
+    def _display(self) -> Display:
+        return Display(self.describe(), [self.table.round(3).set_index("total")], text_rows=0)
 
 
 def sample_size(
@@ -64,18 +61,30 @@ def sample_size(
     replications: int = 200,
     seed: int = 0,
     largest: int = 50_000,
-    anchors: str = "design",
+    anchors: AnchorSource = "design",
     alpha: float = 0.05,
-    adjust: str = "none",
+    adjust: Adjustment = "none",
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Plan:
     """The fewest people, in the design's proportions, with whom a method reaches this power.
 
     Power is the share of the studied DIF items that are flagged. A failed fit or an untested item
-    counts as a miss. The search starts at the design's size, keeps 20 people in every group, and
-    gives up at `largest`. The other arguments are those of `simulate`; to plan for the methods'
-    own default decision, give adjust="bh".
+    counts as a miss. The search starts at the design's size, and keeps 20 people in every group.
+    It doubles or halves the total until it passes the wanted power, and then bisects to within 5%.
+
+    Arguments:
+        design: the groups, items and DIF that you expect.
+        power: the share of the DIF items that is to be found.
+        method: the function that tests the items, such as `dk.mantel_haenszel`.
+        replications: the number of data sets at each size.
+        seed: the same one gives the same plan.
+        largest: the total at which to give up.
+        anchors: "design" gives the method the design's anchors; "select" leaves the choice to it.
+        alpha: an item is flagged if its p is below this.
+        adjust: how p is first adjusted. Give "bh" to plan for the methods' own default decision.
+        workers: the number of processes, or -1 for all cores.
+        progress: show a bar. By default it appears once a size has taken five seconds.
 
     >>> import difkit as dk
     >>> plan = sample_size(dk.designs.harpole(dif_size=0.7), power=0.7, replications=20)

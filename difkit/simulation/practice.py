@@ -1,6 +1,7 @@
 """Plain designs for the lessons, in which one thing at a time can be changed."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -22,13 +23,21 @@ def practice_design(
     both_directions: bool = False,
     first_difficulty: float = 0.0,
     impact: float = -0.5,
-    model: str = "2pl",
+    model: Literal["rasch", "1pl", "2pl", "3pl"] = "2pl",
 ) -> Design:
     """Two groups take items with slopes of 1.5 (Rasch: 1) and difficulties from -1.5 to 1.5.
 
-    The last `n_anchors` items are the anchors. The first `dif_items` items and the first
-    `bad_anchors` anchors are harder for the focal group by `dif_size`; with `both_directions`,
-    every second of them is easier instead.
+    Arguments:
+        n_items: the test's length.
+        sizes: the number of people in the reference group and in the focal group.
+        dif_items: how many items have DIF, counted from the first.
+        dif_size: how much harder they are for the focal group.
+        n_anchors: how many items are anchors, counted from the last.
+        bad_anchors: how many anchors have DIF too, counted from the first of them.
+        both_directions: every second item with DIF is easier instead.
+        first_difficulty: the first item's difficulty in the reference group.
+        impact: the focal group's mean trait.
+        model: the model that methods are told to fit.
 
     >>> design = practice_design(6, dif_items=1, n_anchors=2, bad_anchors=1)
     >>> design.anchors, design.truth(seed=1).uniform.ravel().tolist()
@@ -41,12 +50,12 @@ def practice_design(
             f"{studied}, and bad_anchors between 0 and {n_anchors}."
         )
     # Steps of the golden ratio spread any run of neighbouring items over the whole range.
-    difficulty = np.tile(3 * ((0.5 + GOLDEN * np.arange(n_items)) % 1) - 1.5, (2, 1))
+    from_0_to_1 = (0.5 + GOLDEN * np.arange(n_items)) % 1
+    difficulty = np.tile(3 * from_0_to_1 - 1.5, (2, 1))
     difficulty[:, 0] = first_difficulty
     with_dif = [*range(dif_items), *range(studied, studied + bad_anchors)]
-    difficulty[1, with_dif] += dif_size * np.resize(
-        [1, -1 if both_directions else 1], len(with_dif)
-    )
+    directions = np.resize([1, -1] if both_directions else [1], len(with_dif))
+    difficulty[1, with_dif] += dif_size * directions
     slope = np.full((2, n_items), 1.0 if model == "rasch" else SLOPE)
     return Design(
         sizes=sizes,
@@ -59,6 +68,9 @@ def practice_design(
 
 def mystery_design(seed: int) -> Design:
     """Twelve Rasch items. The seed decides the impact, and which four items have DIF.
+
+    Arguments:
+        seed: a whole number. The same one gives the same design.
 
     >>> int(mystery_design(seed=1).truth(seed=1).uniform.sum())
     4

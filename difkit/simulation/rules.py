@@ -1,11 +1,17 @@
 """Score every adjustment for many tests on the same fit."""
 
 from difkit.methods.wald import wald
+from difkit.results import Adjustment
 from difkit.simulation.design import Design
 from difkit.simulation.outcomes import Outcomes, score_result
 from difkit.simulation.replication import Replication
 
-RULES = {"None": "none", "Bonferroni": "bonferroni", "Holm": "holm", "Benjamini-Hochberg": "bh"}
+RULES: dict[str, Adjustment] = {
+    "None": "none",
+    "Bonferroni": "bonferroni",
+    "Holm": "holm",
+    "Benjamini-Hochberg": "bh",
+}
 
 
 def replicate_rules(design: Design, seed: int, replication: int) -> Replication:
@@ -13,6 +19,11 @@ def replicate_rules(design: Design, seed: int, replication: int) -> Replication:
 
     Over replications, `any_false_flag` is the familywise error rate, and `false_share` the false
     discovery rate: the share of the flags that are false, or zero if there is no flag.
+
+    Arguments:
+        design: what to draw the data set from.
+        seed: the study's seed.
+        replication: the data set's number in the study.
 
     >>> import difkit as dk
     >>> study = dk.Study(replicate_rules(dk.designs.harpole(), 1, r) for r in range(10))

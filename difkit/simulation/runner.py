@@ -14,12 +14,12 @@ from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from difkit.basics.arguments import check_whole, is_whole
-from difkit.results import check_decision_rule
+from difkit.results import Adjustment, check_decision_rule
 from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
 from difkit.simulation.identity import describe_design, describe_method
 from difkit.simulation.packing import pack
-from difkit.simulation.replication import Method, Replication, replicate
+from difkit.simulation.replication import AnchorSource, Method, Replication, replicate
 from difkit.simulation.study import COLUMNS, Study
 
 PATIENCE = 20  # a method that fails this often in the same words, and never works, has a mistake
@@ -35,25 +35,32 @@ def simulate(
     replications: int = 100,
     seed: int | Sequence[int] = 0,
     *,
-    anchors: str = "design",
+    anchors: AnchorSource = "design",
     alpha: float = 0.05,
-    adjust: str = "none",
+    adjust: Adjustment = "none",
     workers: int | None = None,
     folder: str | PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> Study:
     """Draw data sets from a design, run every method on each, and count how often they are right.
 
-    design: one, or a grid of them as a list or as {name: design}.
-    methods: {name: function}. A function gets the data, and `anchors` and `model` if it takes
-        them. It returns a difkit result, or p-values by item.
-    seed: one for all designs, which then share their luck; or a list with one for each.
-    anchors: "design" gives methods the design's anchors; "select" leaves the choice to them.
-    alpha, adjust: an item is flagged if its p, by default unadjusted, is below alpha.
-    workers: the number of processes, or -1 for all cores. By default one, or what an enclosing
-        `joblib.parallel_config` says. The results are the same for any number.
-    folder: where to save each replication. Repeat the call to resume, or to add replications.
-    progress: show a bar. By default it appears once a study has run for five seconds.
+    Arguments:
+        design: one, or a grid of them as a list or as {name: design}.
+        methods: {name: function}. A function gets the data, and `anchors` and `model` if it takes
+            them. It returns a difkit result, or p-values by item.
+        replications: the number of data sets from each design.
+        seed: one for all designs, which then share their luck; or a list with one for each.
+        anchors: "design" gives methods the design's anchors; "select" leaves the choice to them.
+        alpha: an item is flagged if its p is below this.
+        adjust: how p is first adjusted for many tests: "none", "bh", "holm" or "bonferroni".
+        workers: the number of processes, or -1 for all cores. By default one, or what an enclosing
+            `joblib.parallel_config` says. The results are the same for any number.
+        folder: where to save each replication. Repeat the call to resume, or to add replications.
+        progress: show a bar. By default it appears once a study has run for five seconds.
+
+    Reference:
+        Morris, T. P., White, I. R. and Crowther, M. J. (2019). Using simulation studies to evaluate
+        statistical methods. Statistics in Medicine, 38, 2074-2102.
 
     >>> import difkit as dk
     >>> study = dk.simulate(dk.designs.harpole(), {"Wald": dk.wald}, replications=20, seed=1)

@@ -8,6 +8,9 @@ from difkit.resources import resource
 def published(name: str) -> pd.DataFrame:
     """A table from one of the two dissertations. data/README.md lists them.
 
+    Arguments:
+        name: the table's name, such as "harpole_rates". A wrong one gets the list of all.
+
     >>> table = published("carroll_quartiles")
     >>> table.query("groups == 3 and statistic == 'median'")["estimate"].tolist()
     [0.025, 0.075, 0.325]
@@ -17,6 +20,9 @@ def published(name: str) -> pd.DataFrame:
 
 def reproduced(name: str) -> pd.DataFrame:
     """A stored simulation result. One named like a published table has that table's columns too.
+
+    Arguments:
+        name: the table's name, such as "harpole_rates". A wrong one gets the list of all.
 
     >>> rates = reproduced("harpole_rates").query("outcome == 'accuracy'")
     >>> float(rates.query("method == 'Wald'")["estimate"].max().round(1))

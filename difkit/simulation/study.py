@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import sqrt
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from difkit.results.display import html_block
+from difkit.results.display import Display, Displayed
 from difkit.simulation.folder import read_plan, read_replications
 from difkit.simulation.packing import pack
 from difkit.simulation.replication import Replication
@@ -27,10 +28,24 @@ class Rate(NamedTuple):
     high: float
 
 
-class Study:
+def _wilson(share: float, tests: float, t: float) -> Rate:
+    """Wilson's interval, which stays between 0 and 1, and has a width even at either end."""
+    pull = t**2 / tests  # towards one half
+    centre = (share + pull / 2) / (1 + pull)
+    half_width = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    low = centre - half_width if share > 0 else 0.0
+    high = centre + half_width if share < 1 else 1.0
+    return Rate(share, low, high)
+
+
+class Study(Displayed):
     """A simulation's results: see `.summary`, `.confusion`, `.bias`, `.failures`, `.outcomes`.
 
     For a grid, each table starts with the designs' conditions.
+
+    Arguments:
+        replications: what `replicate` returned for each data set.
+        conditions: the labels of each design in a grid.
 
     >>> import difkit as dk
     >>> grid = [dk.designs.harpole(focal_sd=sd) for sd in (0.5, 1.5)]
@@ -50,7 +65,17 @@ class Study:
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Study:
-        """Whatever `simulate` has saved in a folder so far. It needs no design and no method."""
+        """Whatever `simulate` has saved in a folder so far. It needs no design and no method.
+
+        Arguments:
+            folder: the one that `simulate` was given.
+
+        >>> import tempfile, difkit as dk
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = dk.simulate(dk.designs.harpole(), {"Wald": dk.wald}, 2, folder=folder)
+        ...     len(dk.Study.load(folder).replications)
+        2
+        """
         path = Path(folder).expanduser()
         conditions = [design["condition"] for design in read_plan(path)["designs"]]
         done = map(pack, read_replications(path))
@@ -72,6 +97,10 @@ class Study:
 
         Tests on one data set share their anchors and err together, so the interval comes from
         the spread between replications and not from the number of tests.
+
+        Arguments:
+            method: its name in the study.
+            outcome: a name from `.summary`, such as "power" or "type_1_error".
         """
         pairs = [r.outcomes.get(method, {}).get(outcome, (0, 0)) for r in self.replications]
         if len(self.conditions) > 1:  # designs may share their luck, so each number counts once
@@ -79,24 +108,20 @@ class Study:
             pooled = np.zeros((numbers.max(initial=0) + 1, 2))
             np.add.at(pooled, numbers, np.reshape(pairs, (-1, 2)))
             pairs = pooled.tolist()
-        sums, counts = np.array([pair for pair in pairs if pair[1]], float).reshape(-1, 2).T
-        if not (n := len(counts)):
+        counted = [pair for pair in pairs if pair[1]]
+        if not counted:
             return Rate(np.nan, np.nan, np.nan)
-        estimate = sums.sum() / counts.sum()
+        sums, counts = np.array(counted, dtype=float).T
+        n, estimate = len(counted), float(sums.sum() / counts.sum())
+        # The variance of a ratio of two sums, from each replication's distance to that ratio.
         residuals = (sums - estimate * counts) / counts.sum()
-        variance = residuals @ residuals * n / (n - 1) if n > 1 else np.nan
-        t = stdtrit(max(n - 1, 1), 0.975)
+        variance = float(residuals @ residuals * n / (n - 1)) if n > 1 else np.nan
+        t = float(stdtrit(max(n - 1, 1), 0.975))
         if outcome.startswith("bias/"):
-            half = t * np.sqrt(variance)
-            return Rate(float(estimate), float(estimate - half), float(estimate + half))
-        # Wilson's interval, for as many independent tests as would vary this much.
-        worth = estimate * (1 - estimate) / variance if variance > 0 else counts.sum()
-        k = t**2 / min(worth, counts.sum())
-        centre, half = estimate + k / 2, np.sqrt(k * estimate * (1 - estimate) + k**2 / 4)
-        low, high = (centre - half) / (1 + k), (centre + half) / (1 + k)
-        return Rate(
-            float(estimate), float(low if estimate else 0), float(high if estimate < 1 else 1)
-        )
+            return Rate(estimate, estimate - t * sqrt(variance), estimate + t * sqrt(variance))
+        # So many independent tests would vary this much.
+        independent = estimate * (1 - estimate) / variance if variance > 0 else counts.sum()
+        return _wilson(estimate, float(min(independent, counts.sum())), t)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -182,9 +207,10 @@ class Study:
         ]
 
     def __repr__(self) -> str:
+        """Unlike the HTML, plain text repeats the labels on every row."""
         return "\n".join([*self._failure_notes(), self.summary.round(3).to_string(index=False)])
 
-    def _repr_html_(self) -> str:
+    def _display(self) -> Display:
         table = self.summary.round(3)
         labels = table.columns[: table.columns.tolist().index("estimate")].tolist()
-        return html_block(self._failure_notes(), table.set_index(labels))
+        return Display(self._failure_notes(), [table.set_index(labels)])

@@ -1,0 +1,2 @@
+from .page import report as report
+from .spreadsheets import export as export
