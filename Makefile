@@ -24,24 +24,30 @@ PYTEST := $(RUN) pytest --nbval --nbval-current-env
 # Small matrices are faster on one thread.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: lab test lessons site environment
+.PHONY: lab test types stan lessons site environment
 
 lab: environment
 	$(RUN) jupyter lab --notebook-dir=. $(LAB_ARGS) notebooks/00_start_here.ipynb
 
-# Stan is compiled first, or each test process would compile it for itself.
+# mypy and the Stan compiler each use one core for minutes, so they run side by side.
 # `loadfile` keeps the cells of a notebook in one process, in order.
 test: environment
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) mypy
-ifndef SELECTION
-	$(RUN) python -m difkit.bayes.compile
-endif
+	$(MAKE) --jobs=2 types stan
 	$(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=loadfile $(SELECTION) $(TEST_ARGS)
 ifdef SELECTION
 	@echo "Left out, because they need CmdStan (file: number of tests):"
 	@$(PYTEST) --collect-only -qq --disable-warnings -m stan || [ $$? = 5 ]
+endif
+
+types: environment
+	$(RUN) mypy
+
+# Before the tests, or each test process would compile the programs for itself.
+stan: environment
+ifndef SELECTION
+	$(RUN) python -m difkit.bayes.compile
 endif
 
 lessons: environment
