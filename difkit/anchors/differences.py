@@ -16,10 +16,11 @@ import numpy as np
 from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.basics.errors import ConvergenceError
 from difkit.fitting.calibration import Calibration
+from difkit.fitting.conditional import sequential_z
 from difkit.fitting.fit import IRTFit
 from difkit.fitting.standard_errors import default_estimator
 from difkit.irt.layout import MEAN
-from difkit.irt.quadratic import sequential_z
+from difkit.results.reasons import noted
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def group_differences(calibration: Calibration) -> list[Differences]:
     table, slots = fit.estimate.table[:, :MEAN], fit.estimate.model.slots[:, :MEAN]
     entries = np.arange(fit.estimate.table.size).reshape(len(table), -1)[:, :MEAN]
     covariances = fit.covariance.blocks(entries)
-    usable = (fit.trouble.reasons == "")[:, layout.item[:MEAN]]
+    usable = ~noted(fit.trouble.reasons)[:, layout.item[:MEAN]]
     n_parameters = np.bincount(layout.item)[:-1, None]
     steps = np.arange(n_parameters.max())
     columns = np.where(steps < n_parameters, layout.slopes[:, None] + steps, -1)

@@ -10,10 +10,12 @@ from difkit.anchors.ranking import Ranking
 from difkit.basics.arrays import Flags, Floats
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.estimates import item_estimates
 from difkit.fitting.fit import IRTFit, two_stage_fit
 from difkit.fitting.nested import NestedModels, item_test
 from difkit.fitting.requirements import refuse_survey
 from difkit.fitting.wald_tests import wald_tests
+from difkit.results import Tests
 
 LEVEL = 0.05
 
@@ -32,7 +34,7 @@ def rank_by_all_others(calibration: Calibration, n: int) -> Ranking:
 
 def rank_by_wald2(calibration: Calibration, n: int) -> Ranking:
     """Keep the items with the smallest two-stage Wald statistics."""
-    tests, _ = wald_tests(two_stage_fit(calibration), contrasts_of(calibration.data.groups))
+    tests = _omnibus_wald(two_stage_fit(calibration))
     return Ranking(tests.statistic / tests.df, "Wald-2 chi-square / df")
 
 
@@ -67,8 +69,12 @@ def statistics_of_all_items(calibration: Calibration, anchors: Flags) -> tuple[F
     positions = np.flatnonzero(anchors)
     models = NestedModels(calibration, positions)
     fit = IRTFit(calibration, models.fitted, positions)
-    tests, _ = wald_tests(fit, contrasts_of(calibration.data.groups))
+    tests = _omnibus_wald(fit)
     for j in positions.tolist() if len(positions) > 1 else ():
         tests.statistic[j], df, _ = item_test(models, NestedModels.lagrange, j, *models.pair(j))
         tests.df[j] = df or np.nan
     return tests.statistic, tests.df
+
+
+def _omnibus_wald(fit: IRTFit) -> Tests:
+    return wald_tests(item_estimates(fit, contrasts_of(fit.data.groups))).omnibus

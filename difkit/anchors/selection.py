@@ -17,6 +17,7 @@ from difkit.basics.arguments import check_choice, check_whole
 from difkit.basics.arrays import Ints
 from difkit.fitting.calibration import Calibration, ModelChoice, Priors
 from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.requirements import InsufficientDataError, refuse_unlinked
 from difkit.responses import Responses
 from difkit.results import Chart, Display, Displayed
 
@@ -112,7 +113,7 @@ def choose_anchors(
         raise ValueError(f"length must be 'constant', or 'forward' with {', '.join(CRITERIA)}.")
     if n is not None:
         check_whole("n", n, 1, len(items) - 1)
-    calibration.require_link(np.arange(len(items)))
+    refuse_unlinked(calibration.data, calibration.unlinked(np.arange(len(items))))
     wanted = n or max(round(len(items) / 5), min(4, (len(items) + 1) // 2))
     if length == "forward":
         ranking = rank_by_single_anchors(calibration, wanted, strategy, forward=True)
@@ -120,7 +121,7 @@ def choose_anchors(
         ranking = STRATEGIES[strategy](calibration, wanted)
     judged = ~np.isnan(ranking.criterion)
     if not judged.any():
-        raise ValueError(
+        raise InsufficientDataError(
             "Anchors cannot be selected, because no item has a finite estimate in every group. "
             "Name anchors, try model='rasch', or leave out very small groups."
         )
@@ -179,5 +180,5 @@ def resolve_anchors(
             f"{len(positions)} of {len(data.items)} items are anchors, but a test needs at least "
             "one anchor and one other item. Leave `anchors` out to have them selected."
         )
-    calibration.require_link(positions)
+    refuse_unlinked(data, calibration.unlinked(positions))
     return calibration, positions

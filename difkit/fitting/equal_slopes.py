@@ -3,6 +3,7 @@
 from scipy.special import chdtrc
 
 from difkit.fitting.calibration import Calibration
+from difkit.fitting.requirements import InsufficientDataError
 from difkit.responses import Responses
 
 UNEQUAL_P, UNEQUAL_RATIO = 0.001, 1.5  # a warning needs both
@@ -13,7 +14,7 @@ def slope_warning(data: Responses) -> list[str]:
     n_items = len(data.items)
     try:
         rasch, free = (Calibration.of(data, (model,) * n_items) for model in ("rasch", "2pl"))
-    except ValueError as error:  # a conditional fit can stand where no marginal one does
+    except InsufficientDataError as error:  # a conditional fit can stand where no marginal one does
         return [f"Equal slopes could not be checked. {error}"]
     alike, apart = (c.fit(c.equal(list(range(n_items)))) for c in (rasch, free))
     p = chdtrc(n_items - 1, max(2 * (apart.loglik - alike.loglik), 0))

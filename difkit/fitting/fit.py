@@ -19,6 +19,7 @@ from difkit.irt.solver.evaluation import eap_scores
 from difkit.irt.solver.newton import Estimate
 from difkit.responses import Responses
 from difkit.results import Chart, Display, Displayed, Parameters
+from difkit.results.reasons import sentences
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,7 +132,7 @@ class IRTFit(Displayed):
             {name: value.T.ravel() for name, value in columns.items()}, index=index
         )
         table.insert(0, "model", np.repeat(layout.models, len(self.data.groups)))
-        return table.assign(note=self.trouble.reasons.T.ravel())
+        return table.assign(note=sentences(self.trouble.reasons.T.ravel()))
 
     @cached_property
     def groups(self) -> pd.DataFrame:

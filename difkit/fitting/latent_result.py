@@ -1,30 +1,31 @@
 """The result of a method that fits an IRT model: the common result, plus what a model allows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Flags, Ints
 from difkit.fitting import effects
+from difkit.fitting.conditional import CONDITIONAL_TESTS
 from difkit.fitting.contrasts import Contrasts, contrasts_of
 from difkit.fitting.fit import IRTFit
-from difkit.irt.layout import GUESSING, INTERCEPT, MEAN, SLOPE
-from difkit.results import DIFResult, Parameters, Tests
-
-if TYPE_CHECKING:
-    import altair as alt
-
-# The conditional tests, in their order. Each takes the parameters before it to be equal.
-CONDITIONAL_TESTS = {"guessing": GUESSING, "nonuniform": SLOPE, "uniform": INTERCEPT}
+from difkit.irt.layout import MEAN
+from difkit.results import Chart, DIFResult, Findings, Parameters
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LatentResult(DIFResult):
-    """A `DIFResult` with `.fit`, `.plot_curves()`, `.final_model` and `.test_effects`.
+    """The result of an IRT test: all that a `DIFResult` has, and what a fitted model adds.
+
+    Attributes:
+        fit: the model on which the tests were made, an `IRTFit`.
+        model: the name of its item models.
+        final_model: the model in which only flagged parameters differ, fitted on first use.
+        test_effects: what the flagged items do to the whole test, fitted on first use.
+        plot_curves(): each group's item curves.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -37,19 +38,25 @@ class LatentResult(DIFResult):
 
     @property
     def model(self) -> str:
+        """The name of the item models, such as "2PL"."""
         return self.fit.model
 
     @property
     def parameters(self) -> Parameters:
+        """The slopes, difficulties, latent means and SDs of `.fit`, as arrays."""
         return self.fit.parameters
 
-    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
-        """Chart each group's curves of these items; by default the flagged ones, if any."""
+    def plot_curves(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart each group's expected score against the trait.
+
+        Arguments:
+            items: the items' names; by default the flagged ones, or all if none is flagged.
+        """
         return self.fit.plot(items or self.flagged or None)
 
     @cached_property
     def final_model(self) -> IRTFit:
-        """The model in which only the flagged parameters differ between groups.
+        """The model in which only the flagged parameters differ, fitted on first use.
 
         Untested items stay free, because nothing has shown them to be equal.
         """
@@ -58,9 +65,9 @@ class LatentResult(DIFResult):
         equal[:, MEAN:] = False
         for item in calibration.data.positions(self.flagged + self.untested):
             for role, free in self._free_roles(item).items():
-                equal[np.ix_(np.r_[False, free], (layout.item == item) & (layout.role == role))] = (
-                    False
-                )
+                groups = 1 + np.flatnonzero(free)  # row 0 is the reference group's
+                columns = (layout.item == item) & (layout.role == role)
+                equal[np.ix_(groups, columns)] = False
         shared = np.setdiff1d(np.arange(layout.n_items), layout.item[~equal.all(axis=0)])
         if not equal[:, layout.intercepts].any(axis=1).all():
             raise ValueError(
@@ -88,6 +95,8 @@ class LatentResult(DIFResult):
     def test_effects(self) -> pd.DataFrame:
         """What the flagged items do to the whole test, a row per focal group.
 
+        It fits `final_model`, and the model without DIF, on first use.
+
         signed_difference, unsigned_difference: in expected total score, as for the items.
         gap_ignoring_dif, gap_modelling_dif: the group's latent mean, in the reference group's SDs,
         when all items are taken as equal and in the final model; gap_change is their difference.
@@ -112,30 +121,18 @@ class LatentResult(DIFResult):
 
 
 def latent_result(
-    method: str,
-    fit: IRTFit,
-    contrasts: Contrasts,
-    omnibus: Tests,
-    by_comparison: Mapping[str, Tests],
-    adjust: str,
-    alpha: float,
+    method: str, fit: IRTFit, contrasts: Contrasts, findings: Findings, adjust: str, alpha: float
 ) -> LatentResult:
-    """Wrap a method's tests, with the names and effect sizes that all such methods share."""
-    several = " With several comparisons, the largest." if len(contrasts.names) > 1 else ""
-    return LatentResult(
-        method=f"{method}, {fit.model}",
-        items=fit.data.items,
-        reference=fit.data.reference,
-        comparisons=contrasts.names,
-        omnibus=omnibus,
-        by_comparison=by_comparison,
-        effect_name=effects.EFFECT_NAME,
-        effect_meaning=effects.EFFECT_MEANING + several,
-        effect_sizes=partial(effects.item_effect_sizes, fit, contrasts.matrix),
-        anchors=fit.anchors,
-        anchors_selected=fit.calibration.anchors_selected,
-        notes=tuple(fit.calibration.notes),
+    """Decide on a method's tests, and add the effect sizes that all such methods share."""
+    return LatentResult.of(
+        f"{method}, {fit.model}",
+        fit.data,
+        findings,
+        effects.EXPECTED_SCORE,
         adjust=adjust,
         alpha=alpha,
+        effect_sizes=partial(effects.item_effect_sizes, fit, contrasts.matrix),
+        anchors_selected=fit.calibration.anchors_selected,
+        notes=fit.calibration.notes,
         fit=fit,
     )

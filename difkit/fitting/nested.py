@@ -9,23 +9,22 @@ from functools import cached_property
 
 import numpy as np
 
-from difkit.basics.arrays import Flags, Floats, Ints, Texts
+from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.calibration import Calibration
-from difkit.fitting.contrasts import contrasts_of
-from difkit.fitting.effects import largest, signed_difference
+from difkit.fitting.conditional import conditional_tests
+from difkit.fitting.contrasts import Contrasts, contrasts_of
+from difkit.fitting.effects import signed_difference
 from difkit.fitting.fit import IRTFit
-from difkit.fitting.latent_result import CONDITIONAL_TESTS
-from difkit.fitting.trouble import NO_PARAMETER, NOT_CONVERGED, NOT_DEFINITE
-from difkit.irt.layout import GUESSING
+from difkit.fitting.wald_tests import LikelihoodRatio
 from difkit.irt.solver.arrow import Inverse
 from difkit.irt.solver.evaluation import Evaluation
 from difkit.irt.solver.model import FIXED, Model
 from difkit.irt.solver.newton import Estimate
 from difkit.irt.solver.precision import QUADRATURE_ERROR
-from difkit.results import Tests
+from difkit.results import Findings, Tests, largest
+from difkit.results.reasons import ANCHOR, NO_NOTE, Note, Reason, joined, notes_of
 
-ERRATIC = 1.5
-BY_CROSS_PRODUCT = "by the cross-product information, as the observed one is unstable here"
+ERRATIC = 1.5  # a score statistic this many times its cross-product version is not believed
 
 
 class NestedModels:
@@ -66,21 +65,21 @@ class NestedModels:
         fewer, more = (set(calibration.labels(equal)[own].flat) for equal in (restricted, free))
         return len(more - {FIXED}) - len(fewer - {FIXED})
 
-    def likelihood_ratio(self, restricted: Flags, free: Flags) -> tuple[float, str]:
+    def likelihood_ratio(self, restricted: Flags, free: Flags) -> tuple[float, Note]:
         """Twice the gain in log-likelihood (plus log prior, if any), or NaN and the reason."""
         low, high = (self.fit(equal, covariance=False) for equal in (restricted, free))
         if high.objective < low.objective - 5 * QUADRATURE_ERROR:  # it stopped at a lower peak
             high = self.calibration.fit(free, low, covariance=False, nested=True)
         gain = high.objective - low.objective
         if not (low.converged and high.converged and gain > -5 * QUADRATURE_ERROR):
-            return np.nan, NOT_CONVERGED
-        return 2 * max(gain, 0), ""  # within the quadrature's error of zero, it is zero
+            return np.nan, Reason.NOT_CONVERGED.note()
+        return 2 * max(gain, 0), NO_NOTE  # within the quadrature's error of zero, it is zero
 
-    def lagrange(self, restricted: Flags, free: Flags) -> tuple[float, str]:
+    def lagrange(self, restricted: Flags, free: Flags) -> tuple[float, Note]:
         """gradient' information^-1 gradient of the free model, at the restricted estimate."""
         estimate, calibration = self.fit(restricted, covariance=True), self.calibration
         if not estimate.converged:
-            return np.nan, NOT_CONVERGED
+            return np.nan, Reason.NOT_CONVERGED.note()
         # Whatever has no finite estimate stays where it is.
         released = (restricted != free).any(axis=0) & ~estimate.unbounded
         labels = np.where(released, calibration.labels(free), estimate.model.slots)
@@ -90,8 +89,9 @@ class NestedModels:
         # Away from its top a likelihood may hardly curve, and dividing by that curvature explodes.
         steadier = _score_statistic(model, estimate.by_cross_product)
         if steadier * ERRATIC < observed or np.isnan(observed):
-            return steadier, NOT_DEFINITE if np.isnan(steadier) else BY_CROSS_PRODUCT
-        return observed, ""
+            reason = Reason.NOT_DEFINITE if np.isnan(steadier) else Reason.BY_CROSS_PRODUCT
+            return steadier, reason.note()
+        return observed, NO_NOTE
 
 
 def _score_statistic(model: Model, likelihood: Evaluation) -> float:
@@ -103,17 +103,31 @@ def _score_statistic(model: Model, likelihood: Evaluation) -> float:
         return np.nan
 
 
-type Statistic = Callable[[NestedModels, Flags, Flags], tuple[float, str]]
+type Statistic = Callable[[NestedModels, Flags, Flags], tuple[float, Note]]
 
 
 def item_test(
     models: NestedModels, statistic: Statistic, item: int, restricted: Flags, free: Flags
-) -> tuple[float, int, str]:
+) -> tuple[float, int, Note]:
     """One test's statistic, degrees of freedom and note."""
     if not (df := models.df(item, restricted, free)):
-        return np.nan, 0, NO_PARAMETER
+        return np.nan, 0, Reason.NO_PARAMETER.note()
     value, note = statistic(models, restricted, free)
     return value, df, note
+
+
+def item_likelihood_ratio(fit: IRTFit, contrasts: Contrasts) -> LikelihoodRatio | None:
+    """The test of a whole item, for `wald_tests` to fall back on, if it is valid."""
+    all_groups_equal = len(contrasts.joint) == len(fit.data.focal_groups)
+    if fit.data.is_survey or not all_groups_equal or fit.trouble.unlinked.any():
+        return None
+
+    def test(item: int) -> tuple[float, int]:
+        models = NestedModels(fit.calibration, fit.anchor_positions, fit.estimate)
+        value, df, _ = item_test(models, NestedModels.likelihood_ratio, item, *models.pair(item))
+        return value, df
+
+    return test
 
 
 class NestedTests(Mapping[str, Tests]):
@@ -125,11 +139,7 @@ class NestedTests(Mapping[str, Tests]):
     def __init__(self, models: NestedModels, statistic: Statistic, fit: IRTFit) -> None:
         self.models, self.statistic, self.fit = models, statistic, fit
         layout = fit.calibration.layout
-        self.roles = {
-            kind: role
-            for kind, role in CONDITIONAL_TESTS.items()
-            if role != GUESSING or len(layout.guessing)
-        }
+        self.roles = conditional_tests(layout)
         self.studied = np.setdiff1d(np.arange(layout.n_items), fit.anchor_positions).tolist()
         self.effect = signed_difference(fit, contrasts_of(fit.data.groups).matrix)
         self.omnibus = self._collect(
@@ -137,22 +147,25 @@ class NestedTests(Mapping[str, Tests]):
             {(j,): self._test(j, *models.pair(j), slice(None)) for j in self.studied},
         )
 
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.fit.data.focal_groups, self.omnibus, self)
+
     def _test(
         self, item: int, restricted: Flags, free: Flags, groups: slice | list[int]
-    ) -> tuple[float, int, str]:
+    ) -> tuple[float, int, Note]:
         value, df, note = item_test(self.models, self.statistic, item, restricted, free)
         trouble = self.fit.trouble
         awkward = (trouble.unseen | trouble.infinite)[groups, item]
-        notes = list(dict.fromkeys(trouble.reasons[groups, item][awkward]))
-        if note and not (notes and note == NO_PARAMETER):
-            notes.append(note)
-        return value, df, "; ".join(notes)
+        why = joined(trouble.reasons[groups, item][awkward])
+        # An awkward item's own reason explains better why it has no parameter to test.
+        return value, df, why if why and Reason.NO_PARAMETER in note else why + note
 
     def _collect(
-        self, effect: Floats, found: dict[tuple[int, ...], tuple[float, int, str]]
+        self, effect: Floats, found: dict[tuple[int, ...], tuple[float, int, Note]]
     ) -> Tests:
         statistic, df = np.full(effect.shape, np.nan), np.zeros(effect.shape)
-        notes: Texts = np.full(effect.shape, "anchor", dtype=object)
+        notes = notes_of(effect.shape, ANCHOR)
         for place, test in found.items():
             statistic[place], df[place], notes[place] = test
         return Tests.chi_square(statistic, df, effect, notes)
@@ -160,7 +173,7 @@ class NestedTests(Mapping[str, Tests]):
     @cached_property
     def _by_kind(self) -> dict[str, Tests]:
         layout, table = self.fit.calibration.layout, self.fit.values
-        found: dict[str, dict[tuple[int, ...], tuple[float, int, str]]] = {k: {} for k in self}
+        found: dict[str, dict[tuple[int, ...], tuple[float, int, Note]]] = {k: {} for k in self}
         effects = {kind: np.full(self.effect.shape, np.nan) for kind in self.roles}
         for item in self.studied:
             for group in range(1, len(table)):

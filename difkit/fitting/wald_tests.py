@@ -1,161 +1,135 @@
-"""Wald tests of whether an item's parameters differ between groups, from any fit."""
+"""Wald tests of whether an item's parameters differ, for IRT, MIMIC and mixture models alike."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import chdtrc
 
-from difkit.basics.arrays import Flags, Floats, Texts
-from difkit.fitting.contrasts import Contrasts
-from difkit.fitting.effects import largest, signed_difference
-from difkit.fitting.fit import IRTFit
-from difkit.fitting.latent_result import CONDITIONAL_TESTS
-from difkit.fitting.trouble import NO_PARAMETER, NOT_DEFINITE
-from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE, Family
-from difkit.irt.quadratic import sequential_z
-from difkit.responses import Responses
-from difkit.results import Tests
+from difkit.basics.arrays import Flags, Floats
+from difkit.fitting.clusters import hotelling
+from difkit.fitting.conditional import cholesky, only_tested, sequential_z
+from difkit.fitting.estimates import Estimates
+from difkit.results import Findings, Tests, largest
+from difkit.results.reasons import ANCHOR, Notes, Reason, joined, noted, notes_of
 
+type LikelihoodRatio = Callable[[int], tuple[float, int]]  # item -> its statistic and df
 
-@dataclass(frozen=True)
-class Gaps:
-    """Why tests are missing or incomplete."""
-
-    omnibus: Texts  # (items,)
-    by_comparison: Texts  # (items, comparisons)
-    no_omnibus: Flags  # (items,)
+NO_PARAMETER, NOT_DEFINITE = Reason.NO_PARAMETER.note(), Reason.NOT_DEFINITE.note()
 
 
-def explain_gaps(fit: IRTFit, contrasts: Contrasts) -> Gaps:
-    """A comparison needs all of its groups. The omnibus test can do without one that never saw
-    the item, but not without one whose estimate failed: the DIF may be just there."""
-    reasons = fit.trouble.reasons
-    omnibus = np.full(reasons.shape[1], "", dtype=object)
-    by_comparison = np.full((reasons.shape[1], len(contrasts.names)), "", dtype=object)
-    troubled = (reasons != "") & contrasts.matrix.any(axis=0)[:, None]
-    for item in np.flatnonzero(troubled.any(axis=0)):
-        omnibus[item] = _joined(reasons[troubled[:, item], item])
-        by_comparison[item] = [_joined(reasons[row != 0, item]) for row in contrasts.matrix]
-    no_omnibus = (troubled & ~fit.trouble.unseen).any(axis=0)
-    no_omnibus |= (by_comparison != "").all(axis=1)
-    omnibus[fit.anchor_positions] = by_comparison[fit.anchor_positions] = "anchor"
-    no_omnibus[fit.anchor_positions] = True
-    return Gaps(omnibus, by_comparison, no_omnibus)
+def wald_statistic(v: Floats, covariance: Floats) -> Floats:
+    """v' inv(S) v, for differences v of shape (..., n) and their covariance S, (..., n, n).
 
-
-def _joined(reasons: Texts) -> str:
-    return "; ".join(dict.fromkeys(reason for reason in reasons if reason))
-
-
-def wald_tests(
-    fit: IRTFit, contrasts: Contrasts, *, difficulties: bool = False
-) -> tuple[Tests, dict[str, Tests]]:
-    """The omnibus test of each item, and for each comparison the total and conditional tests.
-
-    With `difficulties`, as in Lord's test, these are compared in place of the intercepts.
+    >>> float(wald_statistic(np.array([1.0, 2.0]), np.array([[1.0, 0.0], [0.0, 4.0]])))
+    2.0
     """
-    layout, gaps = fit.calibration.layout, explain_gaps(fit, contrasts)
-    kinds = [k for k, role in CONDITIONAL_TESTS.items() if role != GUESSING or len(layout.guessing)]
-    statistic, df, shift = np.zeros((3, *gaps.by_comparison.shape, len(kinds)))
-    joint_statistic, joint_df = np.zeros((2, layout.n_items))
-    for family, covariance in zip(layout.item_families, fit.item_covariances, strict=False):
-        items, estimates = family.items, _ItemEstimates(fit, family, covariance)
-        if difficulties:
-            estimates.divide_intercepts_by_slopes()
-        in_kind = np.equal.outer(estimates.roles, [CONDITIONAL_TESTS[k] for k in kinds]) * 1.0
-        z, conditional, tested = estimates.each(contrasts.matrix)
-        statistic[items], df[items] = z**2 @ in_kind, tested @ in_kind
-        shift[items] = conditional @ in_kind / np.where(df[items], df[items], np.nan)
-        if len(contrasts.matrix) > 1:  # a single comparison is the omnibus test already
-            z, tested = estimates.together(contrasts.joint)
-        joint_statistic[items], joint_df[items] = (z**2).sum(axis=(1, 2)), tested.sum(axis=(1, 2))
-    joint_df[gaps.no_omnibus] = df[gaps.by_comparison != ""] = 0
+    inverse_times_v = np.linalg.solve(covariance, v[..., None])[..., 0]
+    return np.vecdot(v, inverse_times_v)
 
-    difference = signed_difference(fit, contrasts.matrix)
-    each, together = _cluster_df(fit.data, contrasts)
-    # All kinds of test are stacked and formed at once, the total first.
-    stacked = chi_square_or_f(
-        np.array([statistic.sum(axis=2), *statistic.transpose(2, 0, 1)]),
-        np.array([df.sum(axis=2), *df.transpose(2, 0, 1)]),
-        np.array([difference, *shift.transpose(2, 0, 1)]),
-        np.array([gaps.by_comparison] * (1 + len(kinds))),
-        each,
+
+def joint_statistic(v: Floats, covariance: Floats, tested: Flags) -> Floats:
+    """`wald_statistic` of the `tested` differences; NaN if S is not positive definite."""
+    v, covariance = only_tested(v, covariance, tested)
+    failed = np.isnan(cholesky(covariance)[..., -1, -1])
+    if failed.any():
+        v[failed], covariance[failed] = np.nan, np.eye(v.shape[-1])
+    return wald_statistic(v, covariance)
+
+
+def wald_tests(estimates: Estimates, likelihood_ratio: LikelihoodRatio | None = None) -> Findings:
+    """Each item's omnibus test, and for each comparison the total and the conditional tests.
+
+    An infinite estimate leaves no Wald statistic, yet it may be the plainest DIF of all. Such an
+    item gets the p of `likelihood_ratio`, and a note.
+    """
+    contrasts, roles = estimates.contrasts, list(estimates.kinds.values())
+    troubled = noted(estimates.reasons)
+    n_items = troubled.shape[1]
+    statistic, df = np.zeros((2, n_items))
+    parts, part_df, shift = np.zeros((3, n_items, len(contrasts.names), len(roles)))
+
+    for block in estimates.blocks:
+        items = block.items
+
+        # Each comparison on its own, split into the conditional tests.
+        tested = block.free_to_differ(contrasts.matrix)
+        tested &= ~_involves(troubled[:, items], contrasts.matrix)
+        v, covariance = block.each_difference(contrasts.matrix)
+        z, conditional_v = sequential_z(v, covariance, tested)
+        in_kind = np.equal.outer(block.roles, roles).astype(float)  # (parameters, kinds)
+        parts[items], part_df[items] = z**2 @ in_kind, tested @ in_kind
+        shift[items] = conditional_v @ in_kind
+
+        # All comparisons together: the omnibus test.
+        if len(contrasts.matrix) == 1:
+            v, covariance = v[:, 0], covariance[:, 0]
+        else:
+            tested = block.free_to_differ(contrasts.joint)
+            tested &= ~_involves(troubled[:, items], contrasts.joint)
+            v, covariance = block.all_differences(contrasts.joint)
+        tested = tested.reshape(v.shape)
+        statistic[items], df[items] = joint_statistic(v, covariance, tested), tested.sum(axis=1)
+
+    mean_shift = shift / np.where(part_df, part_df, np.nan)
+    omnibus_notes, notes, no_omnibus = _explain_gaps(estimates, troubled)
+    df[no_omnibus] = part_df[estimates.anchors] = 0
+    effect, clusters = estimates.effect, estimates.clusters
+    omnibus = with_p_values(statistic, df, largest(effect), omnibus_notes, clusters.together)
+    if likelihood_ratio and estimates.infinite.any():
+        for item in np.setdiff1d(np.flatnonzero(estimates.infinite), estimates.anchors).tolist():
+            _fall_back(omnibus, item, *likelihood_ratio(item))
+
+    # The total and the conditional tests are stacked, to get their p-values in one step.
+    stacked = with_p_values(
+        np.array([parts.sum(axis=2), *parts.transpose(2, 0, 1)]),
+        np.array([part_df.sum(axis=2), *part_df.transpose(2, 0, 1)]),
+        np.array([effect, *mean_shift.transpose(2, 0, 1)]),
+        np.array([notes] * (1 + len(roles))),
+        clusters.each,
     )
-    tests = {kind: stacked[k] for k, kind in enumerate(["total", *kinds])}
-    return chi_square_or_f(
-        joint_statistic, joint_df, largest(difference), gaps.omnibus, together
-    ), tests
+    by_comparison = {kind: stacked[k] for k, kind in enumerate(["total", *estimates.kinds])}
+    return Findings(contrasts.names, omnibus, by_comparison)
 
 
-class _ItemEstimates:
-    """One family's estimates as (items, groups, parameters): guessing, slope, then intercepts."""
-
-    def __init__(self, fit: IRTFit, family: Family, covariance: Floats) -> None:
-        order = sorted(range(len(family.roles)), key=lambda k: family.roles[k] != GUESSING)
-        columns = family.positions[:, order]
-        self.roles = np.array(family.roles)[order]
-        self.values = fit.estimate.table[:, columns].swapaxes(0, 1)
-        self.slots = fit.estimate.model.slots[:, columns].swapaxes(0, 1)
-        self.covariance = covariance.take(order, axis=2).take(order, axis=4)
-        self.troubled = (fit.trouble.reasons[:, family.items] != "").T
-
-    def divide_intercepts_by_slopes(self) -> None:
-        """Turn intercepts into minus the difficulties, and their covariance by the delta method."""
-        slope, steps = self.roles.tolist().index(SLOPE), np.flatnonzero(self.roles == INTERCEPT)
-        slopes = np.where(self.troubled, 1, self.values[..., slope])[..., None]
-        self.values[..., steps] /= slopes
-        jacobian = np.tile(np.eye(len(self.roles)), (*self.troubled.shape, 1, 1))
-        jacobian[..., steps, steps] = 1 / slopes
-        jacobian[..., steps, slope] = -self.values[..., steps] / slopes
-        by_groups = self.covariance.transpose(0, 1, 3, 2, 4)
-        self.covariance = (jacobian[:, :, None] @ by_groups @ jacobian[:, None].mT).swapaxes(2, 3)
-
-    def testable(self, matrix: Floats) -> Flags:
-        """(items, comparisons, parameters): free to differ, and estimated in all those groups."""
-        differs = self.slots[:, matrix.argmax(axis=1)] != self.slots[:, matrix.argmin(axis=1)]
-        return differs & ~(self.troubled @ (matrix != 0).T)[..., None]
-
-    def each(self, matrix: Floats) -> tuple[Floats, Floats, Flags]:
-        """Each comparison on its own: z, the conditional differences, and which are tested."""
-        n_items, n_groups, size = self.values.shape
-        half = matrix @ self.covariance.reshape(n_items, n_groups, -1)
-        half = half.reshape(n_items, len(matrix), size, n_groups, size)
-        covariance, tested = np.vecdot(half.mT, matrix[:, None, None]), self.testable(matrix)
-        return *sequential_z(matrix @ self.values, covariance, tested), tested
-
-    def together(self, matrix: Floats) -> tuple[Floats, Flags]:
-        """All comparisons at once, with the covariances between them."""
-        n_items, tested = len(self.values), self.testable(matrix)
-        wide = np.kron(matrix, np.eye(len(self.roles)))
-        covariance = wide @ self.covariance.reshape(n_items, wide.shape[1], -1) @ wide.T
-        difference = (matrix @ self.values).reshape(n_items, -1)
-        z, _ = sequential_z(difference, covariance, tested.reshape(n_items, -1))
-        return z.reshape(tested.shape), tested
-
-
-def _cluster_df(data: Responses, contrasts: Contrasts) -> tuple[Floats | None, Floats | None]:
-    """How many clusters, less one, stand behind each comparison and behind the omnibus test."""
-    if data.cluster is None:
-        return None, None
-    in_group = np.array(
-        [len(np.unique(data.cluster[data.membership == g])) for g in range(len(data.groups))]
-    )
-    each = np.where(contrasts.matrix != 0, in_group, np.inf).min(axis=1) - 1
-    return each, np.minimum(each.min() * len(contrasts.joint), len(np.unique(data.cluster)) - 1)
-
-
-def chi_square_or_f(
-    statistic: Floats, df: Floats, effect: Floats, notes: Texts, clusters: Floats | None
+def with_p_values(
+    statistic: Floats, df: Floats, effect: Floats, notes: Notes, clusters: Floats | None
 ) -> Tests:
     """Give Wald statistics their p-values. Where there can be none, the note says why."""
-    notes = notes.copy()
-    notes[(df == 0) & (notes == "")] = NO_PARAMETER
+    notes, no_df = notes.copy(), df == 0
+    no_df[no_df] = ~noted(notes[no_df])  # a more specific reason stays
+    notes[no_df] = NO_PARAMETER
     notes[(df > 0) & np.isnan(statistic)] = NOT_DEFINITE
-    if clusters is None:
-        return Tests.chi_square(statistic, df, effect, notes)
-    # A covariance estimated from few clusters is itself uncertain, as in Hotelling's T-squared.
-    spare = clusters - df + 1
-    notes[(df > 0) & (spare < 1)] = "too few clusters for so many degrees of freedom"
-    tests = Tests.chi_square(statistic, np.where(spare < 1, 0, df), effect, notes)
-    p = fdtrc(tests.df, spare, tests.statistic * spare / (tests.df * clusters))
-    return Tests(tests.statistic, tests.df, p, effect, notes)
+    tests = Tests.chi_square(statistic, df, effect, notes)
+    return tests if clusters is None else hotelling(tests, clusters)
+
+
+def _involves(troubled: Flags, matrix: Floats) -> Flags:
+    """(items, comparisons, 1): does the comparison use a group in which the item is troubled?"""
+    return (troubled.T @ (matrix != 0).T)[..., None]
+
+
+def _explain_gaps(estimates: Estimates, troubled: Flags) -> tuple[Notes, Notes, Flags]:
+    """The notes by item, the notes by item and comparison, and the items with no omnibus test.
+
+    A comparison needs all of its groups. The omnibus test can do without a group that never saw
+    the item, but not without one whose estimate failed: the DIF may be just there.
+    """
+    reasons, matrix = estimates.reasons, estimates.contrasts.matrix
+    n_items = reasons.shape[1]
+    omnibus, by_comparison = notes_of(n_items), notes_of((n_items, len(matrix)))
+    no_omnibus = np.zeros(n_items, dtype=bool)
+    troubled = troubled & matrix.any(axis=0)[:, None]
+    for item in np.flatnonzero(troubled.any(axis=0)):
+        omnibus[item] = joined(reasons[troubled[:, item], item])
+        by_comparison[item] = [joined(reasons[row != 0, item]) for row in matrix]
+        failed = troubled[:, item] & ~estimates.absent[:, item]
+        no_omnibus[item] = failed.any() or all(by_comparison[item])
+    omnibus[estimates.anchors] = by_comparison[estimates.anchors] = ANCHOR
+    no_omnibus[estimates.anchors] = True
+    return omnibus, by_comparison, no_omnibus
+
+
+def _fall_back(omnibus: Tests, item: int, statistic: float, df: int) -> None:
+    if not np.isnan(statistic):
+        omnibus.df[item], omnibus.p[item] = df, chdtrc(df, statistic)
+        omnibus.reasons[item] += Reason.BY_LIKELIHOOD_RATIO.note(statistic=statistic)

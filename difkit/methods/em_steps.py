@@ -25,9 +25,20 @@ class Step:
 
 
 def em_steps(data: Responses, cycles: int, start: float = 1.0, nodes: int = 41) -> Iterator[Step]:
-    """Fit the 2PL to one group by EM, from slopes of `start` and intercepts of 0.
+    """Fit the 2PL to one group by EM. Yields the starting point, and then each cycle's result.
 
-    Yields the starting point, and then each cycle's result.
+    The E step spreads the people over the nodes of the trait by their posteriors. The M step fits
+    each item's curve to those expected counts.
+
+    Arguments:
+        data: binary responses of one group.
+        cycles: how many E and M steps to take.
+        start: every item's starting slope. The intercepts start at 0.
+        nodes: how many points stand for the trait.
+
+    Reference:
+        Bock, R. D., and Aitkin, M. (1981). Marginal maximum likelihood estimation of item
+            parameters: Application of an EM algorithm. Psychometrika, 46, 443-459.
 
     >>> import difkit as dk
     >>> data = dk.datasets.math_exam().select(groups="2")

@@ -1,19 +1,17 @@
-"""The likelihood-ratio test (Thissen, Steinberg and Wainer) and the Lagrange multiplier test."""
+"""The likelihood-ratio test."""
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from difkit.anchors import means_all_others, resolve_anchors
-from difkit.fitting.calibration import Calibration, ModelChoice, Priors
+from difkit.fitting.calibration import ModelChoice, Priors
 from difkit.fitting.contrasts import contrasts_of
-from difkit.fitting.fit import IRTFit, two_stage_fit
 from difkit.fitting.latent_result import LatentResult, latent_result
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.fitting.nested import NestedModels, NestedTests, Statistic
+from difkit.fitting.nested import NestedModels, NestedTests
 from difkit.fitting.requirements import refuse_survey
+from difkit.methods.baseline import fit_baseline
+from difkit.methods.lagrange import lagrange as lagrange
 from difkit.responses import Responses
-from difkit.results import check_decision_rule
+from difkit.results import Adjustment, check_decision_rule
 
 
 def likelihood_ratio(
@@ -21,15 +19,37 @@ def likelihood_ratio(
     anchors: Iterable[str] | None = None,
     model: ModelChoice = None,
     *,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
     options: int = 4,
     priors: Priors = None,
 ) -> LatentResult:
     """Test each item by how much worse the model fits when the item is equal in all groups.
 
-    The arguments are those of `wald`. With anchors="all_others", each item is tested against all
-    the others, which is safe only if few have DIF. `.contrasts` fits its models on first use.
+    The statistic is 2 (log L with the item free - log L with the item equal). Without DIF it is
+    chi-square, with a degree of freedom for each parameter that was freed.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
+            them. "all_others" tests each item against all the others, which is safe only if few
+            have DIF.
+        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
+            are always graded. By default the data decide between 2PL and 3PL.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+        options: the number of answer options, which centres the prior on guessing.
+        priors: normal priors, as {"slope" | "intercept" | "guessing": (mean, SD)}.
+
+    Returns:
+        A `LatentResult`: see its `.table`, `.flagged`, `.fit` and `.plot()`. Its `.contrasts` fits
+        further models on first use.
+
+    Reference:
+        Thissen, D., Steinberg, L., and Wainer, H. (1993). Detection of differential item
+            functioning using the parameters of item response models. In Holland and Wainer (Eds.),
+            Differential Item Functioning (pp. 67-113). Erlbaum.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -37,58 +57,17 @@ def likelihood_ratio(
     ['item01', 'item03', 'item04', 'item06']
     """
     check_decision_rule(adjust, alpha)
+    name = "Likelihood-ratio test"
+
+    # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
-    name, statistic = "Likelihood-ratio test", NestedModels.likelihood_ratio
-    return _nested_result(name, statistic, calibration, anchors, adjust, alpha)
+    refuse_survey(data, name)
 
+    # 2. Fit the baseline, in which the anchors are equal in all groups.
+    models, fit = fit_baseline(calibration, anchors)
 
-def lagrange(
-    data: Responses,
-    anchors: Iterable[str] | None = None,
-    model: ModelChoice = None,
-    *,
-    adjust: str = "bh",
-    alpha: float = 0.05,
-    options: int = 4,
-    priors: Priors = None,
-) -> LatentResult:
-    """Test each item by how steeply the likelihood rises where the item is equal in all groups.
+    # 3. Fit each item's other model, and take twice the difference in log-likelihood.
+    findings = NestedTests(models, NestedModels.likelihood_ratio, fit).findings
 
-    This is the score test (Glas, 1998). The arguments are those of `likelihood_ratio`. With
-    anchors="all_others", one fit serves all items.
-
-    >>> import difkit as dk
-    >>> design = dk.designs.harpole(dif_size=0.7)
-    >>> dk.lagrange(design.sample(seed=1), anchors=design.anchors, model="2pl").flagged
-    ['item01', 'item03', 'item04', 'item06']
-    """
-    check_decision_rule(adjust, alpha)
-    calibration = calibrate_groups(data, model, options, priors)
-    name, statistic = "Lagrange multiplier test", NestedModels.lagrange
-    return _nested_result(name, statistic, calibration, anchors, adjust, alpha)
-
-
-def _nested_result(
-    name: str,
-    statistic: Statistic,
-    calibration: Calibration,
-    anchors: Iterable[str] | None,
-    adjust: str,
-    alpha: float,
-) -> LatentResult:
-    refuse_survey(calibration.data, name)
-    if means_all_others(anchors):
-        everything = np.arange(calibration.layout.n_items)
-        calibration.require_link(everything)
-        calibration = calibration.with_note(
-            "Each item is tested with all the others as its anchors."
-        )
-        models = NestedModels(calibration, everything)
-        fit = two_stage_fit(calibration, models.fitted)
-    else:
-        calibration, shared = resolve_anchors(calibration, anchors)
-        models = NestedModels(calibration, shared)
-        fit = IRTFit(calibration, models.fitted, shared)
-    tests = NestedTests(models, statistic, fit)
-    contrasts = contrasts_of(calibration.data.groups)
-    return latent_result(name, fit, contrasts, tests.omnibus, tests, adjust, alpha)
+    # 4. Decide: adjust the p-values, and flag.
+    return latent_result(name, fit, contrasts_of(data.groups), findings, adjust, alpha)

@@ -7,18 +7,25 @@ from scipy.special import xlogy
 
 from difkit.basics.arrays import Flags, Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, ratio
+from difkit.methods.observed.matching import Tables, divide
 from difkit.methods.observed.ordinal import Fit, Regression
-from difkit.methods.observed.procedure import Columns, Method, run, store
+from difkit.methods.observed.procedure import Columns, ScoreTest, run, store
 from difkit.responses import Responses
-from difkit.results import DIFResult
+from difkit.results import Adjustment, DIFResult, Effect
+from difkit.results.reasons import Reason, notes_of
 
 # Each test compares two of the models 0: score, 1: + group, 2: + group x score.
 MODELS = {"total": (0, 2), "nonuniform": (1, 2), "uniform": (0, 1)}
 R2_CUTOFFS = {"jodoin_gierl": (0.035, 0.07), "zumbo_thomas": (0.13, 0.26)}
 NO_INFORMATION = 1e-5
 MOST_INFLATION = 0.1  # in SDs of the chi-square distribution
-UNTESTED = "no difference in answers is left for the group to explain"
+UNTESTED = Reason.NOTHING_TO_EXPLAIN.note()
+EFFECT = Effect(
+    "Log odds ratio",
+    "the log odds ratio of a higher answer; negative where the reference group "
+    "scores higher than matched people of the focal group. For a nonuniform test, its change "
+    "with each SD of the matching score.",
+)
 
 
 def logistic(
@@ -27,29 +34,43 @@ def logistic(
     *,
     purify: bool = False,
     pairs: bool = False,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
 ) -> DIFResult:
     """Test for uniform and non-uniform DIF by likelihood ratios of nested logistic regressions.
 
-    The score is the total of the `anchors` (all items by default) plus the studied item. `purify`
-    drops flagged items from it and tests again. `pairs` compares every two groups, not only each
-    with the reference. Ordered items get the cumulative (proportional odds) model.
+    The largest model is logit P = b0 + b1 score + b2 group + b3 score x group. Uniform DIF is b2,
+    and non-uniform DIF is b3. The studied item is always part of its own matching score. Ordered
+    items get the cumulative (proportional odds) model.
 
-    `effect` is the group's log odds ratio; `.effects` adds Nagelkerke's R-squared and its classes.
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the items of the matching score, which are then not tested. By default the score
+            has all items, and all are tested.
+        purify: drop the flagged items from the matching score and test again, until the flags
+            settle.
+        pairs: compare every two groups, not only each with the reference.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+
+    Returns:
+        A `DIFResult` whose `effect` is the group's log odds ratio. `.effects` adds the gain in
+        Nagelkerke's R-squared, and its classes.
+
+    Reference:
+        Swaminathan, H., and Rogers, H. J. (1990). Detecting differential item functioning using
+            logistic regression procedures. Journal of Educational Measurement, 27, 361-370.
 
     >>> import difkit as dk
     >>> result = dk.logistic(dk.datasets.verbal_aggression())
     >>> round(float(result.table.loc["S2WantShout", "statistic"]), 4)
     11.4111
     """
-    method = Method(
+    method = ScoreTest(
         name="Logistic regression",
         test=_test,
-        effect_name="Log odds ratio",
-        effect_meaning="the log odds ratio of a higher answer; negative where the reference group "
-        "scores higher than matched people of the focal group. For a nonuniform test, its change "
-        "with each SD of the matching score.",
+        effect=EFFECT,
         kinds=tuple(MODELS),
     )
     return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
@@ -69,14 +90,14 @@ def _test(tables: Tables) -> Columns:
             found = _compare_models(counts[alike][:, :, :, np.array(categories)])
             store(columns, alike.shape, alike, found)
         else:
-            store(columns, alike.shape, alike, {"note": np.full(alike.sum(), UNTESTED, object)})
+            store(columns, alike.shape, alike, {"note": notes_of(alike.sum(), UNTESTED)})
     return columns
 
 
 def _compare_models(counts: Floats) -> Columns:
     regression = Regression(counts, _standard_scores(counts))
     fits, sizes = regression.fit_nested(), regression.sizes
-    converged = ~np.isnan([fit.loglik for fit in fits]).any(axis=0)
+    converged = ~np.isnan(np.array([fit.loglik for fit in fits])).any(axis=0)
     # Degrees of freedom are the coefficients on which the data have something to say.
     information = [fits[0].information[:, :n, :n] for n in sizes]
     rank = [(np.linalg.eigvalsh(block) > NO_INFORMATION).sum(axis=1) for block in information]
@@ -92,12 +113,12 @@ def _compare_models(counts: Floats) -> Columns:
             score_test, _ = quadratic_form(at.gradient[thin, :n], at.information[thin, :n, :n])
             columns[kind][thin] = score_test
 
-    note = columns["note"] = np.full(len(counts), "", dtype=object)
+    note = columns["note"] = notes_of(len(counts))
     for fit in fits[1:]:
-        note[fit.infinite[:, sizes[0] :].any(axis=1)] = "an estimate is infinite; the test stands"
-    note[thin] = "score test, as the groups are too small for a likelihood ratio"
+        note[fit.infinite[:, sizes[0] :].any(axis=1)] = Reason.INFINITE_COEFFICIENT.note()
+    note[thin] = Reason.BY_SCORE_TEST.note()
     note[rank[2] == rank[0]] = UNTESTED
-    note[~converged] = "the regression did not converge"
+    note[~converged] = Reason.REGRESSION_NOT_CONVERGED.note()
     return columns | _effects(regression, fits, columns) if counts.shape[2] == 2 else columns
 
 
@@ -108,7 +129,7 @@ def _too_thin(counts: Floats, base: Fit) -> Flags:
     """
     people, n_cuts = counts.sum(axis=(1, 3, 4)), counts.shape[3] - 1
     per_person = base.information[:, :n_cuts, :n_cuts].sum(axis=(1, 2)) / people.sum(axis=1)
-    excess = ratio(1, people * per_person[:, None]).sum(axis=1)
+    excess = divide(1, people * per_person[:, None]).sum(axis=1)
     n_focal = np.count_nonzero(people, axis=1) - 1
     return (n_focal > 1) & (excess > MOST_INFLATION * np.sqrt(4 * n_focal))
 
@@ -145,18 +166,18 @@ def _effects(regression: Regression, fits: list[Fit], tests: Columns) -> Columns
 def _standard_scores(counts: Floats) -> Floats:
     """Each score in SDs from the mean of its form, as (tests, forms, scores)."""
     people = counts.sum(axis=(2, 3))
-    share = ratio(people, people.sum(axis=2, keepdims=True))
+    share = divide(people, people.sum(axis=2, keepdims=True))
     score = np.arange(people.shape[2], dtype=float)
     centred = score - (share @ score)[..., None]
-    return ratio(centred, np.sqrt(np.vecdot(share, centred**2))[..., None])
+    return divide(centred, np.sqrt(np.vecdot(share, centred**2))[..., None])
 
 
 def _nagelkerke(loglik: Floats, totals: Floats) -> Floats:
     """R-squared from log-likelihoods per person, as the likelihoods themselves would underflow."""
     people = totals.sum(axis=1)
-    baseline = xlogy(totals, ratio(totals, people[:, None])).sum(axis=1)
-    return ratio(
-        np.expm1(2 * ratio(baseline - loglik, people)), np.expm1(2 * ratio(baseline, people))
+    baseline = xlogy(totals, divide(totals, people[:, None])).sum(axis=1)
+    return divide(
+        np.expm1(2 * divide(baseline - loglik, people)), np.expm1(2 * divide(baseline, people))
     )
 
 

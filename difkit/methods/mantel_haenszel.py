@@ -8,12 +8,18 @@ from scipy.special import chdtrc, ndtri
 
 from difkit.basics.arrays import Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, ratio
-from difkit.methods.observed.procedure import Columns, Method, run
+from difkit.methods.observed.matching import Tables, divide
+from difkit.methods.observed.procedure import Columns, ScoreTest, run
 from difkit.responses import Responses
-from difkit.results import DIFResult
+from difkit.results import Adjustment, DIFResult, Effect
+from difkit.results.reasons import Reason, notes_of
 
 DELTA_SCALE = 2.35  # from log odds to the ETS delta scale of item difficulty
+EFFECT = Effect(
+    "MH D-DIF",
+    "MH D-DIF, -2.35 ln(odds ratio), in ETS delta units; negative where the "
+    "reference group scores higher than matched people of the focal group.",
+)
 
 
 def mantel_haenszel(
@@ -24,29 +30,46 @@ def mantel_haenszel(
     pairs: bool = False,
     correct: bool = True,
     nominal: bool = False,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
 ) -> DIFResult:
     """Test for uniform DIF in tables of group by answer, one table for each total score.
 
-    People are matched on the `anchors` (all items by default) plus the studied item. `purify`
-    drops flagged items from that score and tests again. `pairs` compares every two groups, not
-    only each with the reference. `correct` is the continuity correction for 2 x 2 tables. Ordered
-    items get Mantel's test of mean scores; `nominal` tests for any difference in their categories.
+    With A for the reference group's right answers at a score, and E and V for their mean and
+    variance without DIF, the statistic is (|sum(A - E)| - 0.5)^2 / sum(V). The studied item is
+    always part of its own matching score. Ordered items get Mantel's test of mean scores.
 
-    `effect` is MH D-DIF; `.effects` adds its SE, the odds ratio and the ETS class.
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the items of the matching score, which are then not tested. By default the score
+            has all items, and all are tested.
+        purify: drop the flagged items from the matching score and test again, until the flags
+            settle.
+        pairs: compare every two groups, not only each with the reference.
+        correct: subtract the 0.5, the continuity correction, for a binary item in two groups.
+        nominal: test for any difference in an ordered item's categories, not only in its mean.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+
+    Returns:
+        A `DIFResult` whose `effect` is MH D-DIF, -2.35 ln(odds ratio). `.effects` adds its standard
+        error, the odds ratio and the ETS class.
+
+    Reference:
+        Holland, P. W., and Thayer, D. T. (1988). Differential item performance and the
+            Mantel-Haenszel procedure. In Wainer and Braun (Eds.), Test Validity (pp. 129-145).
+            Erlbaum.
 
     >>> import difkit as dk
     >>> result = dk.mantel_haenszel(dk.datasets.verbal_aggression())
     >>> result.flagged, round(float(result.table.loc["S2WantShout", "statistic"]), 4)
     (['S2WantShout'], 9.6032)
     """
-    method = Method(
+    method = ScoreTest(
         name="Mantel-Haenszel",
         test=partial(_test, correct=correct, nominal=nominal),
-        effect_name="MH D-DIF",
-        effect_meaning="MH D-DIF, -2.35 ln(odds ratio), in ETS delta units; negative where the "
-        "reference group scores higher than matched people of the focal group.",
+        effect=EFFECT,
     )
     return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
 
@@ -59,20 +82,21 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
     coding = np.eye(n_categories)[None, :, 1:] if nominal else tables.values[:, :, None]
     excess, covariance = _excess(counts, coding)
     statistic, df = quadratic_form(excess, covariance)
-    note = np.where(df > 0, "", "no score at which the groups meet and answers vary").astype(object)
+    note = notes_of(n_tests)
+    note[df == 0] = Reason.NO_SHARED_SCORE.note()
     if n_groups > 2:
         return {"total": statistic, "total_df": df, "note": note}
 
     if correct and n_categories == 2:
-        people = np.abs(ratio(excess[:, 0], coding[:, 1, 0]))  # the excess as a number of people
-        statistic *= np.where(people > 0.5 - 1e-9, (1 - ratio(0.5, people)) ** 2, 1)
+        people = np.abs(divide(excess[:, 0], coding[:, 1, 0]))  # the excess as a number of people
+        statistic *= np.where(people > 0.5 - 1e-9, (1 - divide(0.5, people)) ** 2, 1)
     odds_ratio, log_se = _odds_ratio(counts)
     finite = (odds_ratio > 0) & (odds_ratio < np.inf)
-    note[(df > 0) & ~finite] = "the odds ratio is 0 or infinite; the test stands"
+    note[(df > 0) & ~finite] = Reason.INFINITE_ODDS_RATIO.note()
     d_dif, se = -DELTA_SCALE * np.log(np.where(finite, odds_ratio, np.nan)), DELTA_SCALE * log_se
     classes = ets_class(d_dif, se, chdtrc(1, statistic))
     sizes = counts.sum(axis=3)
-    means = ratio((counts @ tables.values[:, None, :, None])[..., 0], sizes)
+    means = divide((counts @ tables.values[:, None, :, None])[..., 0], sizes)
     focal_gain = (sizes[..., 1] * (means[..., 1] - means[..., 0])).sum(axis=1)
     return {
         "total": statistic,
@@ -83,7 +107,7 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
         "d_dif": d_dif,
         "d_dif_se": se,
         "ets_class": classes if n_categories == 2 else np.full_like(classes, ""),
-        "mean_difference": ratio(focal_gain, sizes[..., 1].sum(axis=1), otherwise=np.nan),
+        "mean_difference": divide(focal_gain, sizes[..., 1].sum(axis=1), otherwise=np.nan),
         "n_matched": sizes.sum(axis=(1, 2)),
     }
 
@@ -123,7 +147,7 @@ def _odds_ratio(counts: Floats) -> tuple[Floats, Floats]:
     wins = (reference @ margin * focal).sum(axis=2) / people
     losses = (reference @ margin.T * focal).sum(axis=2) / people
     won, lost = wins.sum(axis=1), losses.sum(axis=1)
-    odds_ratio = ratio(won, lost, otherwise=np.inf)
+    odds_ratio = divide(won, lost, otherwise=np.inf)
     won, lost = (np.where(won * lost > 0, total, np.nan) for total in (won, lost))
 
     if len(steps) == 2:  # the variance of Robins, Breslow and Greenland
@@ -144,6 +168,11 @@ def ets_class(d_dif: Floats, se: Floats, p: Floats) -> Texts:
 
     A is under 1 in size or not significant. C is at least 1.5 and significantly above 1, one-sided.
     The rule is defined at the .05 level without adjustment, whatever decides `flagged`.
+
+    Arguments:
+        d_dif: each item's MH D-DIF.
+        se: its standard error.
+        p: its raw p-value.
 
     >>> ets_class(np.array([-2.0, 2.0, 2.0]), np.array([0.3, 0.8, 1.2]), np.array([0, 0.01, 0.1]))
     array(['C', 'B', 'A'], dtype=object)

@@ -14,7 +14,15 @@ STEP = 0.1  # for the profile's derivatives, by differences
 def item_difference(fit: IRTFit, item: str) -> tuple[Floats, Floats]:
     """Focal minus reference in an item's slope and intercept, and the covariance of the two.
 
-    The fit has two groups. Both results are NaN where it has no estimate.
+    These are the v and S of the Wald statistic, v' inv(S) v. Both are NaN without an estimate.
+
+    Arguments:
+        fit: a fit of two groups, such as the `.fit` of `dk.wald`.
+        item: the name of a binary item.
+
+    Reference:
+        Woods, C. M., Cai, L., and Wang, M. (2013). The Langer-improved Wald test for DIF testing
+            with multiple groups. Educational and Psychological Measurement, 73, 532-547.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole()
@@ -35,6 +43,17 @@ def item_difference(fit: IRTFit, item: str) -> tuple[Floats, Floats]:
 
 def profile_loglik(fit: IRTFit, item: str, differences: Floats) -> Floats:
     """The highest log-likelihood at each fixed difference in a Rasch item's intercept.
+
+    All other parameters are estimated anew for each difference.
+
+    Arguments:
+        fit: a Rasch fit of two groups, with anchors.
+        item: the name of an item that is no anchor.
+        differences: the focal group's intercept minus the reference group's: the values to try.
+
+    Reference:
+        Buse, A. (1982). The likelihood ratio, Wald, and Lagrange multiplier tests: An expository
+            note. The American Statistician, 36, 153-157.
 
     >>> import difkit as dk
     >>> data = dk.datasets.verbal_aggression()
@@ -64,6 +83,15 @@ def three_views(fit: IRTFit, item: str, differences: Floats) -> dict[str, Floats
 
     The likelihood ratio sees the profile itself. Wald sees the parabola that bends as its top does,
     and Lagrange the parabola that rises and bends as it does at zero.
+
+    Arguments:
+        fit: a Rasch fit of two groups, with anchors.
+        item: the name of an item that is no anchor.
+        differences: the focal group's intercept minus the reference group's: the values to try.
+
+    Reference:
+        Buse, A. (1982). The likelihood ratio, Wald, and Lagrange multiplier tests: An expository
+            note. The American Statistician, 36, 153-157.
 
     >>> import difkit as dk
     >>> data = dk.datasets.verbal_aggression()

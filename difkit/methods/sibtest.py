@@ -7,10 +7,17 @@ import numpy as np
 
 from difkit.basics.arrays import Floats
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, ratio
-from difkit.methods.observed.procedure import Columns, Method, run
+from difkit.methods.observed.matching import Tables, divide
+from difkit.methods.observed.procedure import Columns, ScoreTest, run
 from difkit.responses import Responses
-from difkit.results import DIFResult
+from difkit.results import Adjustment, DIFResult, Effect
+from difkit.results.reasons import Reason, notes_of
+
+EFFECT = Effect(
+    "SIBTEST beta",
+    "beta, the mean difference in item points at equal true scores; positive "
+    "where the reference group scores higher than the focal group.",
+)
 
 
 def sibtest(
@@ -20,16 +27,34 @@ def sibtest(
     purify: bool = False,
     pairs: bool = False,
     min_people: int = 3,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
 ) -> DIFResult:
     """Test for uniform DIF by Shealy and Stout's SIBTEST, with its regression correction.
 
-    People are matched on the `anchors` (all items by default), never on the studied item. `purify`
-    drops flagged items from that score and tests again. `pairs` compares every two groups, not
-    only each with the reference. A score is used if `min_people` of each group have it.
+    Beta is the weighted mean over the scores of (the reference's item mean - the focal group's),
+    with both moved to the same true score. The statistic is (beta / SE)^2. The studied item is
+    never part of its own matching score.
 
-    `effect` is beta, in item points, and `statistic` is (beta / SE) squared.
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the items of the matching score, which are then not tested. By default the score
+            has all items, and all are tested.
+        purify: drop the flagged items from the matching score and test again, until the flags
+            settle.
+        pairs: compare every two groups, not only each with the reference.
+        min_people: the people that each group needs at a score for it to be used.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+
+    Returns:
+        A `DIFResult` whose `effect` is beta, in item points.
+
+    Reference:
+        Shealy, R., and Stout, W. (1993). A model-based standardization approach that separates true
+            bias/DIF from group ability differences and detects test bias/DTF as well as item
+            bias/DIF. Psychometrika, 58, 159-194.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(sizes=(2000, 2000), dif_size=0.7)
@@ -38,12 +63,10 @@ def sibtest(
     """
     if min_people < 2:
         raise ValueError(f"min_people={min_people!r} is too few for a variance. Give 2 or more.")
-    method = Method(
+    method = ScoreTest(
         name="SIBTEST",
         test=partial(_test, min_people=min_people),
-        effect_name="SIBTEST beta",
-        effect_meaning="beta, the mean difference in item points at equal true scores; positive "
-        "where the reference group scores higher than the focal group.",
+        effect=EFFECT,
         rest_score=True,
         fewest_anchors=2,
     )
@@ -54,10 +77,10 @@ def _test(tables: Tables, min_people: int) -> Columns:
     # Arrays are (tests, forms, groups, scores); [:, :, :1] is the reference, [:, :, 1:] the rest.
     counts, values = tables.counts, tables.values[:, None, None, :, None]
     people = counts.sum(axis=3)
-    mean = ratio((counts * values).sum(axis=3), people)
-    variance = ratio((counts * (values - mean[:, :, :, None]) ** 2).sum(axis=3), people - 1)
+    mean = divide((counts * values).sum(axis=3), people)
+    variance = divide((counts * (values - mean[:, :, :, None]) ** 2).sum(axis=3), people - 1)
     true_score, reliability = _true_scores(people, tables.error)
-    slope = ratio(_slopes(mean, people), reliability)
+    slope = divide(_slopes(mean, people), reliability)
 
     usable = (people >= min_people) & (variance > 0) & (reliability > 0)
     both = people[:, :, :1] + people[:, :, 1:]
@@ -66,7 +89,7 @@ def _test(tables: Tables, min_people: int) -> Columns:
     inner = (below > both) & (below < below[..., -1:])
     used = both * (inner & usable[:, :, :1] & usable[:, :, 1:])
     n_matched = used.sum(axis=(1, 3))
-    weight = ratio(used, n_matched[:, None, :, None])
+    weight = divide(used, n_matched[:, None, :, None])
 
     # The correction moves both groups' means to the true score halfway between theirs.
     apart = true_score[:, :, :1] - true_score[:, :, 1:]
@@ -74,17 +97,16 @@ def _test(tables: Tables, min_people: int) -> Columns:
     beta = (weight * difference).sum(axis=(1, 3))
 
     # Every beta has the reference group's means in it, so they are correlated.
-    noise = ratio(variance, people)
+    noise = divide(variance, people)
     covariance = ((weight * noise[:, :, :1]) @ weight.swapaxes(2, 3)).sum(axis=1)
     own = np.arange(beta.shape[1])
     covariance[:, own, own] += (weight**2 * noise[:, :, 1:]).sum(axis=(1, 3))
     statistic, df = quadratic_form(beta, covariance)
 
-    note = np.full(len(df), "", dtype=object)
-    note[df == 0] = f"no score has {min_people} people of each group whose answers vary"
-    note[(df == 0) & ~(reliability > 0).all(axis=2).any(axis=(1, 2))] = (
-        "the matching score has no reliability in a group"
-    )
+    note = notes_of(len(df))
+    note[df == 0] = Reason.NO_FULL_SCORE.note(people=min_people)
+    reliable_in_some_form = (reliability > 0).all(axis=2).any(axis=(1, 2))
+    note[(df == 0) & ~reliable_in_some_form] = Reason.UNRELIABLE_SCORE.note()
     columns = {"total": statistic, "total_df": df, "note": note}
     if len(own) > 1:
         return columns
@@ -100,10 +122,10 @@ def _test(tables: Tables, min_people: int) -> Columns:
 def _true_scores(people: Floats, error: Floats) -> tuple[Floats, Floats]:
     """Kelley's estimate, which pulls each score toward its group's mean, and the reliability."""
     score = np.arange(people.shape[3], dtype=float)
-    share = ratio(people, people.sum(axis=3, keepdims=True))
+    share = divide(people, people.sum(axis=3, keepdims=True))
     centre = (share @ score)[..., None]
     spread = np.vecdot(share, (score - centre) ** 2)
-    reliability = np.maximum(1 - ratio(error, spread, otherwise=1), 0)[..., None]
+    reliability = np.maximum(1 - divide(error, spread, otherwise=1), 0)[..., None]
     return centre + reliability * (score - centre), reliability
 
 
@@ -118,4 +140,4 @@ def _slopes(mean: Floats, people: Floats) -> Floats:
     lower, upper = lower[..., np.maximum(score - 1, 0)], upper[..., np.minimum(score + 1, last)]
     lower, upper = np.where(lower < 0, score, lower), np.where(upper > last, score, upper)
     rise = np.take_along_axis(mean, upper, axis=3) - np.take_along_axis(mean, lower, axis=3)
-    return ratio(rise, upper - lower)
+    return divide(rise, upper - lower)

@@ -1,22 +1,21 @@
-"""The improved Wald tests (Langer, 2008; Woods, Cai and Wang, 2013)."""
+"""The improved Wald test, Wald-1."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
-import numpy as np
-from scipy.special import chdtrc
-
-from difkit.anchors import are_selected, resolve_anchors
+from difkit.anchors import resolve_anchors
 from difkit.fitting.calibration import ModelChoice, Priors
-from difkit.fitting.contrasts import ContrastChoice, Contrasts, contrasts_of
-from difkit.fitting.fit import IRTFit, two_stage_fit
+from difkit.fitting.contrasts import ContrastChoice, contrasts_of
+from difkit.fitting.estimates import item_estimates
+from difkit.fitting.fit import IRTFit
 from difkit.fitting.latent_result import LatentResult, latent_result
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.fitting.nested import NestedModels, item_test
+from difkit.fitting.nested import item_likelihood_ratio
 from difkit.fitting.standard_errors import choose_estimator
 from difkit.fitting.wald_tests import wald_tests
+from difkit.methods.options import StandardErrors
+from difkit.methods.wald2 import wald2 as wald2
 from difkit.responses import Responses
-from difkit.results import Tests, check_decision_rule
+from difkit.results import Adjustment, check_decision_rule
 
 
 def wald(
@@ -24,9 +23,9 @@ def wald(
     anchors: Iterable[str] | None = None,
     model: ModelChoice = None,
     *,
-    se: str = "observed",
+    se: StandardErrors = "observed",
     contrasts: ContrastChoice = None,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
     options: int = 4,
     priors: Priors = None,
@@ -34,14 +33,37 @@ def wald(
 ) -> LatentResult:
     """Wald-1: fit all groups at once, with the anchors equal, and test every other item.
 
-    anchors: items taken to be free of DIF. By default `select_anchors` chooses them.
-    model, options, priors: see `fit_irt`. By default the data decide between 2PL and 3PL.
-    se: "observed" information, "sem" (supplemented EM), "cross_product", "sandwich" or "expected"
-        (which may draw patterns, from `seed`). Weighted or clustered data get the sandwich.
-    contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
-        own as {name: {group: weight}}, with weights that sum to zero.
-    adjust: "bh", "holm", "bonferroni" or "none". An item is flagged if p_adjusted < alpha.
-        Selected anchors count among the tests, because they were chosen for looking clean.
+    With v for the differences between the groups in an item's parameters, and S for their
+    covariance, the statistic is v' inv(S) v. Without DIF it is chi-square, with a degree of freedom
+    for each difference. An item with an infinite estimate gets a likelihood-ratio test instead.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
+            them.
+        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
+            are always graded. By default the data decide between 2PL and 3PL.
+        se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
+            "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
+        contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
+            own as {name: {group: weight}}, with weights that sum to zero.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none". Selected anchors count among the tests, because they
+            were chosen for looking clean.
+        alpha: an item is flagged if its adjusted p is below this.
+        options: the number of answer options, which centres the prior on guessing.
+        priors: normal priors, as {"slope" | "intercept" | "guessing": (mean, SD)}.
+        seed: for se="expected", which draws response patterns when there are too many to list.
+
+    Returns:
+        A `LatentResult`: see its `.table`, `.flagged`, `.contrasts`, `.fit` and `.plot()`.
+
+    References:
+        Langer, M. M. (2008). A reexamination of Lord's Wald test for differential item functioning
+            using item response theory and modern error estimation. Dissertation, University of
+            North Carolina at Chapel Hill.
+        Woods, C. M., Cai, L., and Wang, M. (2013). The Langer-improved Wald test for DIF testing
+            with multiple groups. Educational and Psychological Measurement, 73, 532-547.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -49,65 +71,20 @@ def wald(
     ['item01', 'item03', 'item04', 'item06']
     """
     check_decision_rule(adjust, alpha)
+
+    # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
-    se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
+    estimator, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
+
+    # 2. State the constraints: the anchors are equal in all groups, and the other items are free.
     calibration, shared = resolve_anchors(calibration, anchors)
-    fit = IRTFit(calibration, calibration.fit(calibration.equal(shared)), shared, se, seed)
-    omnibus, by_comparison = wald_tests(fit, compared)
-    _test_infinite_items(fit, compared, omnibus)
-    name = "Improved Wald test (Wald-1)"
-    return latent_result(name, fit, compared, omnibus, by_comparison, adjust, alpha)
+    equal = calibration.equal(shared)
 
+    # 3. Fit all groups at once. The focal groups' latent means and SDs are estimated too.
+    fit = IRTFit(calibration, calibration.fit(equal), shared, estimator, seed)
 
-def _test_infinite_items(fit: IRTFit, contrasts: Contrasts, omnibus: Tests) -> None:
-    """An infinite estimate leaves no Wald statistic, yet it may be the plainest DIF of all.
+    # 4. Form each item's statistic, v' inv(S) v.
+    findings = wald_tests(item_estimates(fit, compared), item_likelihood_ratio(fit, compared))
 
-    The likelihood-ratio test still exists, so such an item gets that test's p, and a note.
-    """
-    all_groups_equal = len(contrasts.joint) == len(fit.data.focal_groups)
-    infinite = fit.trouble.infinite.any(axis=0) & (omnibus.reasons != "anchor")
-    if not infinite.any() or fit.data.is_survey or not all_groups_equal:
-        return
-    if fit.trouble.unlinked.any():
-        return
-    models = NestedModels(fit.calibration, fit.anchor_positions, fit.estimate)
-    for item in np.flatnonzero(infinite).tolist():
-        value, df, _ = item_test(models, NestedModels.likelihood_ratio, item, *models.pair(item))
-        if not np.isnan(value):
-            omnibus.df[item], omnibus.p[item] = df, chdtrc(df, value)
-            omnibus.reasons[item] += f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
-
-
-def wald2(
-    data: Responses,
-    anchors: Iterable[str] | None = None,
-    model: ModelChoice = None,
-    *,
-    se: str = "observed",
-    contrasts: ContrastChoice = None,
-    adjust: str = "bh",
-    alpha: float = 0.05,
-    options: int = 4,
-    priors: Priors = None,
-    seed: int = 0,
-) -> LatentResult:
-    """Wald-2: estimate the groups' traits with all items equal, fix them, and free every item.
-
-    It needs no anchors; any that are named are only left untested. Without DIF it is conservative,
-    and DIF that biases the first stage inflates it. The arguments are those of `wald`.
-
-    >>> import difkit as dk
-    >>> "item04" in dk.wald2(dk.designs.harpole(dif_size=0.7).sample(seed=1), model="2pl").flagged
-    True
-    """
-    check_decision_rule(adjust, alpha)
-    calibration = calibrate_groups(data, model, options, priors)
-    se, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
-    untested = data.positions(() if anchors is None else anchors, "anchor")
-    calibration = replace(calibration, anchors_selected=are_selected(anchors))
-    calibration = calibration.with_note(
-        "The groups' scales come from all items, any with DIF included."
-    )
-    fit = replace(two_stage_fit(calibration), anchor_positions=untested, se=se, seed=seed)
-    name = "Two-stage Wald test (Wald-2)"
-    return latent_result(name, fit, compared, *wald_tests(fit, compared), adjust, alpha)
+    # 5. Decide: adjust the p-values, and flag.
+    return latent_result("Improved Wald test (Wald-1)", fit, compared, findings, adjust, alpha)

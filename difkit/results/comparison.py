@@ -15,7 +15,19 @@ from difkit.results.result import DIFResult
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Displayed):
-    """What `compare` returns: see `.table`, `.decisions`, `.counts` and `.plot()`."""
+    """Several methods' decisions on the same items, from `dk.compare`.
+
+    Attributes:
+        table: each method's `flagged`, a row per item.
+        decisions, plot(): the same in words, and as a chart.
+        counts: for each item, how many methods flagged it and how many tested it.
+        results: the results that were compared, by name.
+
+    >>> import difkit as dk
+    >>> data = dk.datasets.verbal_aggression()
+    >>> dk.compare(dk.mantel_haenszel(data), dk.logistic(data)).counts.loc["S2WantShout"].tolist()
+    [1, 2]
+    """
 
     results: Mapping[str, DIFResult]
 
@@ -67,7 +79,12 @@ def compare(
 ) -> Comparison:
     """Lay the flags of several results side by side, matching items by name.
 
-    Give the results one by one, as a list, or as a dict to name the columns yourself.
+    Arguments:
+        results: one result, a list of them, or a dict that names the columns.
+        more: further results.
+
+    Returns:
+        A `Comparison`: see its `.decisions`, `.counts` and `.plot()`.
 
     >>> import difkit as dk
     >>> data = dk.datasets.verbal_aggression()

@@ -1,7 +1,7 @@
 """The one way that results show themselves: sentences above tables, as text and as HTML."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
@@ -60,8 +60,3 @@ class Displayed(ABC):
 
     def _repr_html_(self) -> str:
         return self._display().as_html()
-
-
-def html_block(lines: Iterable[str], *tables: pd.DataFrame, title: str = "") -> str:
-    """Sentences above tables."""
-    return Display(list(lines), tables, title).as_html()

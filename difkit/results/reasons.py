@@ -15,6 +15,9 @@ from difkit.basics.arrays import Flags, Texts
 class Reason(Enum):
     """Every reason that a `note` column can give, with its sentence. Braces mark the details.
 
+    Arguments:
+        values: as for any enum, `Reason("anchor")` looks a reason up by its sentence.
+
     >>> note = Reason.UNSEEN.note(group="b") + Reason.TOO_FEW_CLUSTERS.note()
     >>> Reason.UNSEEN in note
     True
@@ -37,6 +40,7 @@ class Reason(Enum):
     INFINITE_STEP = "nobody in {group} answered {answer}, so a step has no estimate"
     INFINITE_EFFECT = "its effect of {cause} is not finite"
     INFINITE_DIFFICULTY = "it has no finite difficulty"
+    CLASS_GIVEN_AWAY = "no finite estimate: a covariate gives the class away"
 
     # The fit cannot be trusted.
     NOT_CONVERGED = "the fit did not converge; try a simpler model, more anchors or larger groups"
@@ -73,6 +77,12 @@ class Reason(Enum):
     NO_SPLIT = "the tree has no split"
     STABLE = "no covariate is significant"
     UNCONFIRMED = "the likelihood ratio confirms no cut"
+    TOO_FEW_TO_SPLIT = "too few people to split"
+    NODE_NOT_CONVERGED = "the fit did not converge"
+    NO_COVARIATE = "no covariate could be tested"
+    TOO_DEEP = "{covariate} is significant, but max_depth is reached"
+    NO_CUT = "{covariate} is significant, but no cut leaves {people} people on each side"
+    BRANCHES_NOT_FITTED = "{error}"
 
     # Latent classes.
     ONE_CLASS = "one class"

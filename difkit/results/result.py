@@ -29,7 +29,19 @@ def _labels(names: tuple[str, ...], name: str | None = None) -> pd.Index:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DIFResult(Displayed):
-    """The outcome of a DIF method: see `.table`, `.contrasts`, `.effects`, `.flagged`, `.plot()`.
+    """The outcome of a DIF method. An item is flagged if its adjusted p is below `alpha`.
+
+    Attributes:
+        table: a row per item, with its statistic, df, p, p_adjusted, flagged, effect and note.
+        contrasts: the same columns for each item, comparison and kind of test.
+        effects: every effect size, for each item and comparison.
+        flagged, untested, anchors: the names of those items.
+        method, reference, comparisons: the method's name, and the groups that it compared.
+        effect_name, effect_meaning: what the `effect` column holds.
+        notes: the choices that the method made, and why.
+        adjust, alpha: the rule that decides `flagged`.
+        omnibus, by_comparison: the tests behind `table` and `contrasts`, as arrays.
+        plot(): the effects, marked by the decisions.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -62,6 +74,7 @@ class DIFResult(Displayed):
         data: Responses,
         findings: Findings,
         effect: Effect,
+        /,
         *,
         adjust: str,
         alpha: float,
@@ -110,7 +123,9 @@ class DIFResult(Displayed):
         index = pd.MultiIndex.from_product([self.items, self.comparisons], names=["item", "group"])
         kinds = {kind: self._frame(tests, index) for kind, tests in self.by_comparison.items()}
         stacked = pd.concat(kinds, names=["test"]).reorder_levels(["item", "group", "test"])
-        return stacked.iloc[np.arange(len(stacked)).reshape(len(kinds), -1).T.ravel()]
+        # The rows come kind by kind. Read across the kinds, so that an item's rows stand together.
+        rows_by_kind = np.arange(len(stacked)).reshape(len(kinds), -1)
+        return stacked.iloc[rows_by_kind.T.ravel()]
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -140,6 +155,10 @@ class DIFResult(Displayed):
 
         Selected anchors are the items that looked best, so the others look worse than chance
         would make them. The anchors therefore count as tests that found nothing.
+
+        Arguments:
+            tests: `.omnibus`, or one of `.by_comparison`.
+            adjust: "bh", "holm", "bonferroni" or "none", in place of `.adjust`.
         """
         passed = int(np.count_nonzero(are_anchors(tests.reasons))) if self.anchors_selected else 0
         return adjust_p(tests.p, adjust or self.adjust, passed)

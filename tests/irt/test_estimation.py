@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import difkit as dk
+from difkit.fitting.conditional import sequential_z
 from difkit.irt.effects import areas
 from difkit.irt.layout import layout_of
 from difkit.irt.linking import rescale
-from difkit.irt.quadratic import sequential_z
 from difkit.irt.solver import model as model_module
 from difkit.irt.solver.arrow import Arrow, Inverse
 from difkit.irt.solver.em import em_cycle

@@ -1,1 +1,1 @@
-"""The MIMIC model as constraints on the engine: `model`, then `fit`, then `effect_tests`."""
+"""The MIMIC model as constraints on the engine: `model`, `fit`, `effect_tests`, `decisions`."""

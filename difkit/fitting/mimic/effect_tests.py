@@ -1,109 +1,112 @@
 """Wald and likelihood-ratio tests of a MIMIC model's effects."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from difkit.basics.arrays import Flags, Floats, Ints, Texts
-from difkit.fitting.effects import largest
+from difkit.basics.arrays import Floats, Ints
+from difkit.fitting.clusters import ClusterDf, cluster_df
+from difkit.fitting.contrasts import Contrasts, contrasts_of
+from difkit.fitting.estimates import Block, Estimates
 from difkit.fitting.mimic.fit import MimicFit
 from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
-from difkit.fitting.trouble import NOT_CONVERGED
-from difkit.fitting.wald_tests import chi_square_or_f
-from difkit.irt.layout import LOG_SD
-from difkit.irt.quadratic import sequential_z
+from difkit.fitting.wald_tests import LikelihoodRatio, joint_statistic, with_p_values
+from difkit.irt.layout import INTERCEPT, LOG_SD, SLOPE
+from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.newton import maximise
 from difkit.irt.solver.precision import QUADRATURE_ERROR
-from difkit.results import Tests
+from difkit.results import Findings, Tests
+from difkit.results.reasons import Notes, Reason, noted, notes_of
 
 
-@dataclass(frozen=True)
-class Statistics:
-    tested: Flags  # (items, causes, 2)
-    joint: Floats  # (items,)
-    split: Floats  # (items, causes, 2): omega's, and beta's given that omega is zero
+def effect_estimates(fit: MimicFit) -> Estimates:
+    """Each item's omegas and betas, ready for `wald_tests`.
 
+    That test compares groups with a reference. Here each cause stands as a group, and the
+    reference is a first row whose effects are all fixed at zero.
+    """
+    mimic, entries = fit.mimic, fit.mimic.effect_entries
+    n_items, n_causes, _ = entries.shape
+    shape = (n_items, 1 + n_causes, 2)
+    values, slots, covariance = np.zeros(shape), np.full(shape, FIXED), np.zeros(shape + shape[1:])
+    values[:, 1:] = fit.estimate.table.flat[entries]
+    slots[:, 1:] = np.where(fit.free, entries, FIXED)
+    among_causes = fit.covariances(entries.reshape(n_items, -1))
+    covariance[:, 1:, :, 1:] = among_causes.reshape(n_items, n_causes, 2, n_causes, 2)
+    reasons, absent = notes_of((1 + n_causes, n_items)), np.zeros((1 + n_causes, n_items), bool)
+    reasons[1:], absent[1:] = fit.reasons.T, mimic.obstructed.T
 
-def mimic_tests(fit: MimicFit, test: str) -> tuple[Tests, dict[str, Tests]]:
-    """Each item's omnibus test, and for each cause the total and conditional tests."""
-    mimic, notes = fit.mimic, fit.reasons.copy()
-    finite = fit.free & (notes == "")[..., None]
-    entries = mimic.effect_entries
-    covariance = fit.covariances(entries.reshape(-1, 2)).reshape(*entries.shape, 2)
-    z, shift = sequential_z(fit.estimate.table.flat[entries], covariance, finite)
-    if test == "wald":
-        found = Statistics(finite, _joint_wald(fit, entries, finite), z**2)
-    else:
-        found = _likelihood_ratios(fit)
-    df = found.tested.astype(float)
-    # The omnibus test can do without a group that never saw the item, but not without one whose
-    # estimate failed: the DIF may be just there.
-    complete = (found.tested.any(axis=2) | (mimic.obstacles != "")).all(axis=1)
-    joint_df = df.sum(axis=(1, 2)) * complete
-    if test == "lr":
-        notes[found.tested.any(axis=2) & np.isnan(found.split).any(axis=2)] = NOT_CONVERGED
-
-    each, together = _cluster_df(mimic)
     effect = mimic.log_odds_ratios(fit.effect_values, fit.parameters.mean)
-    effect[mimic.anchors], shift[~finite] = np.nan, np.nan
-    tests = {"total": chi_square_or_f(found.split.sum(axis=2), df.sum(axis=2), effect, notes, each)}
-    for name, k in {"nonuniform": OMEGA, "uniform": BETA}.items():
-        if k == BETA or fit.free[..., OMEGA].any():
-            tests[name] = chi_square_or_f(
-                found.split[..., k], df[..., k], shift[..., k], notes, each
-            )
-    omnibus = chi_square_or_f(found.joint, joint_df, largest(effect), item_notes(notes), together)
-    if test == "wald" and not (fit.failure or mimic.data.is_survey):
-        # An infinite effect has no Wald statistic, yet it may be the plainest DIF of all.
-        for item in np.flatnonzero(~complete):
-            dropped = entries[item, fit.free[item] & (mimic.obstacles[item] == "")[:, None]]
-            if not np.isnan(value := likelihood_ratio(fit, dropped)):
-                omnibus.df[item], omnibus.p[item] = len(dropped), chdtrc(len(dropped), value)
-                omnibus.reasons[item] += (
-                    f"; p is the likelihood-ratio test's (chi-square {value:.2f})"
-                )
-    return omnibus, tests
+    effect[mimic.anchors] = np.nan
+    slope_test = {"nonuniform": SLOPE} if fit.free[..., OMEGA].any() else {}
+    return Estimates(
+        blocks=[Block(np.arange(n_items), np.array([SLOPE, INTERCEPT]), values, slots, covariance)],
+        contrasts=_against_zero(mimic),
+        kinds=slope_test | {"uniform": INTERCEPT},
+        effect=effect,
+        anchors=mimic.anchors,
+        reasons=reasons,
+        absent=absent,
+        infinite=(noted(fit.reasons) & ~mimic.obstructed).any(axis=1),
+        clusters=_cluster_df(mimic),
+    )
 
 
-def item_notes(notes: Texts) -> Texts:
-    """(items, causes) -> (items,): each item's different notes, joined."""
-    return np.array(["; ".join(filter(None, dict.fromkeys(row))) for row in notes], dtype=object)
+def item_likelihood_ratio(fit: MimicFit) -> LikelihoodRatio | None:
+    """The test of all of an item's effects, for `wald_tests` to fall back on, if it is valid."""
+
+    def test(item: int) -> tuple[float, int]:
+        estimable = fit.free[item] & ~fit.mimic.obstructed[item, :, None]
+        dropped = fit.mimic.effect_entries[item, estimable]
+        return likelihood_ratio(fit, dropped), len(dropped)
+
+    return None if fit.failure or fit.mimic.data.is_survey else test
 
 
-def _joint_wald(fit: MimicFit, entries: Ints, tested: Flags) -> Floats:
-    entries, tested = entries.reshape(len(entries), -1), tested.reshape(len(entries), -1)
-    z, _ = sequential_z(fit.estimate.table.flat[entries], fit.covariances(entries), tested)
-    return np.vecdot(z, z)
+def likelihood_ratio_tests(fit: MimicFit, wald: Findings) -> Findings:
+    """The same tests and effects as in `wald`, each from a refit without the tested effects.
 
-
-def _likelihood_ratios(fit: MimicFit) -> Statistics:
-    """Refit without each item's effects. This also tests an effect whose estimate is infinite."""
+    This also tests an effect whose estimate is infinite.
+    """
     mimic = fit.mimic
-    tested = fit.free & (mimic.obstacles == "")[..., None] & (not fit.failure)
+    tested = fit.free & ~mimic.obstructed[..., None] & (not fit.failure)
     joint, split = np.zeros(len(tested)), np.zeros(tested.shape)
     for item in np.flatnonzero(tested.any(axis=(1, 2))):
         entries, here = mimic.effect_entries[item], tested[item]
         joint[item] = likelihood_ratio(fit, entries[here])
         for cause in np.flatnonzero(here.any(axis=1)):
-            total = joint[item]
-            if here.sum() > here[cause].sum():
+            total = float(joint[item])
+            if here.sum() > here[cause].sum():  # other causes have effects too
                 total = likelihood_ratio(fit, entries[cause, here[cause]])
             slope = likelihood_ratio(fit, entries[cause, :1]) if here[cause, OMEGA] else 0
             split[item, cause] = slope, _not_negative(total - slope)
-    return Statistics(tested, joint, split)
+
+    def in_place_of(tests: Tests, statistic: Floats, df: Floats) -> Tests:
+        notes = tests.reasons.copy()
+        notes[(df > 0) & np.isnan(statistic)] = Reason.NOT_CONVERGED.note()
+        return Tests.chi_square(statistic, df, tests.effect, notes)
+
+    df = tested.astype(float)
+    by_kind: dict[str, tuple[Floats, Floats]] = {
+        "total": (split.sum(axis=2), df.sum(axis=2)),
+        "nonuniform": (split[..., OMEGA], df[..., OMEGA]),
+        "uniform": (split[..., BETA], df[..., BETA]),
+    }
+    return Findings(
+        wald.comparisons,
+        in_place_of(wald.omnibus, joint, df.sum(axis=(1, 2))),
+        {kind: in_place_of(tests, *by_kind[kind]) for kind, tests in wald.by_comparison.items()},
+    )
 
 
 def likelihood_ratio(fit: MimicFit, entries: Ints) -> float:
     """Twice the log-likelihood that is lost when these entries of the table are fixed at zero."""
-    estimate, start = fit.estimate, fit.start.values
+    estimate, start = fit.estimate, fit.start
     # A runaway estimate is no place to start from, so such an item starts afresh.
     item = fit.mimic.layout.item
     afresh = np.isin(item, item[fit.unknown.any(axis=0)])
-    dropped = np.isin(fit.start.slots, fit.start.slots.flat[entries])
-    values = np.where(dropped, 0, np.where(afresh, start, estimate.table))
-    smaller = maximise(fit.start.fixing(dropped, values), covariance=False)
+    dropped = np.isin(start.slots, start.slots.flat[entries])
+    values = np.where(dropped, 0, np.where(afresh, start.values, estimate.table))
+    smaller = maximise(start.fixing(dropped, values), covariance=False)
     lost = 2 * (estimate.objective - smaller.objective)
     return _not_negative(lost) if smaller.converged else np.nan
 
@@ -115,33 +118,39 @@ def _not_negative(statistic: float) -> float:
 
 def equal_sd_test(fit: MimicFit, test: str) -> pd.DataFrame:
     """Does a cause change the latent SD? `fit` must have free SDs."""
-    mimic = fit.mimic
-    entries = mimic.trait_entries[:, LOG_SD]
-    sets = [*entries[:, None], entries]
-    if fit.failure:
-        statistic = [np.nan] * len(sets)
-    elif test == "lr":
-        statistic = [likelihood_ratio(fit, chosen) for chosen in sets]
-    else:
-        statistic = [_joint_wald(fit, s[None], np.ones((1, len(s)), bool))[0] for s in sets]
-    each, together = _cluster_df(mimic)
-    tests = chi_square_or_f(
+    log_sds = fit.mimic.trait_entries[:, LOG_SD]
+    each_and_all = [*log_sds[:, None], log_sds]
+    statistic_of = likelihood_ratio if test == "lr" else _wald_of
+    statistic = [np.nan if fit.failure else statistic_of(fit, chosen) for chosen in each_and_all]
+    clusters = _cluster_df(fit.mimic)
+    tests = with_p_values(
         np.array(statistic),
-        np.array([len(chosen) for chosen in sets], float),
+        np.array([len(chosen) for chosen in each_and_all], float),
         np.append(fit.traits["sd"], np.nan),
-        np.full(len(sets), fit.failure, dtype=object),
-        None if each is None or together is None else np.append(each, together),
+        notes_of(len(each_and_all), fit.failure),
+        None if clusters.each is None else np.append(clusters.each, clusters.together or 0),
     )
     columns = {"statistic": tests.statistic, "df": tests.df, "p": tests.p, "sd_ratio": tests.effect}
-    index = pd.Index([*mimic.causes.names, "all"], name="group")
+    index = pd.Index([*fit.mimic.causes.names, "all"], name="group")
     return pd.DataFrame(columns, index).assign(note=tests.note)
 
 
-def _cluster_df(mimic: Mimic) -> tuple[Floats | None, Floats | None]:
-    """How many clusters, less one, stand behind each cause and behind all of them together."""
-    cluster, in_reference = mimic.data.cluster, mimic.data.membership == 0
-    if cluster is None:
-        return None, None
-    sides = [(values != 0, in_reference) for values in mimic.causes.values.T]
-    each = np.array([min(len(np.unique(cluster[side])) for side in pair) for pair in sides]) - 1.0
-    return each, np.minimum(each.min() * len(each), len(np.unique(cluster)) - 1)
+def _wald_of(fit: MimicFit, entries: Ints) -> float:
+    """The Wald statistic of the hypothesis that these entries of the table are zero."""
+    values, covariance = fit.estimate.table.flat[entries[None]], fit.covariances(entries[None])
+    return joint_statistic(values, covariance, np.ones(values.shape, dtype=bool))[0]
+
+
+def item_notes(notes: Notes) -> Notes:
+    """(items, causes) -> (items,): each item's different notes, joined as text."""
+    said = (dict.fromkeys(str(note) for note in row if note) for row in notes)
+    return np.array(["; ".join(row) for row in said], dtype=object)
+
+
+def _against_zero(mimic: Mimic) -> Contrasts:
+    return contrasts_of((mimic.data.reference, *mimic.causes.names))
+
+
+def _cluster_df(mimic: Mimic) -> ClusterDf:
+    sides = [mimic.data.membership == 0, *(mimic.causes.values.T != 0)]
+    return cluster_df(mimic.data.cluster, sides, _against_zero(mimic))

@@ -6,44 +6,46 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import Flags, Floats, Ints, Texts
+from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
 from difkit.fitting.standard_errors import covariance_of
-from difkit.fitting.trouble import FLAT, NOT_CONVERGED, NOT_DEFINITE
+from difkit.fitting.trouble import FLAT
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.priors import NormalPrior
 from difkit.irt.solver.covariance import Covariance
-from difkit.irt.solver.limits import STEEPEST, group_model
+from difkit.irt.solver.limits import STEEPEST
 from difkit.irt.solver.model import Model
 from difkit.irt.solver.newton import Estimate, maximise
-from difkit.results import Parameters
+from difkit.results import Display, Displayed, Parameters
+from difkit.results.reasons import NO_NOTE, Note, Notes, Reason, are_anchors, noted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MimicFit:
-    """See `.effects`, `.traits`, `.items`, `.loglik` and `.converged`."""
+class MimicFit(Displayed):
+    """A MIMIC model, fitted by maximum likelihood.
+
+    Attributes:
+        effects: each cause's effects on each item, omega and beta, with standard errors.
+        traits: each cause's effects on the latent mean and SD.
+        items: each group's slopes and difficulties.
+        loglik, n_parameters, converged: how the fit ended.
+
+    >>> import difkit as dk
+    >>> design = dk.designs.harpole()
+    >>> fit = dk.mimic(design.sample(seed=1), design.anchors, "2pl").fit
+    >>> fit.converged, fit.effects.columns.tolist()
+    (True, ['omega', 'omega_se', 'beta', 'beta_se'])
+    """
 
     mimic: Mimic
     free: Flags  # (items, causes, 2): the omegas and betas that are estimated
     equal_sd: bool
-    se: str = "observed"
-
-    @cached_property
-    def start(self) -> Model:
-        """The constraints, with the values from which estimation starts."""
-        prior = self.mimic.calibration.prior
-        if prior is not None:  # the groups share their item parameters, so one row carries it
-            first_row = np.eye(self.mimic.sample.n_rows, 1)
-            prior = NormalPrior(first_row * prior.mean[0], first_row * prior.precision[0])
-        labels = self.mimic.labels(self.free, equal_sd=self.equal_sd)
-        return group_model(self.mimic.sample, labels, self.mimic.start(labels), prior)
-
-    @cached_property
-    def estimate(self) -> Estimate:
-        return maximise(self.start)
+    se: str
+    start: Model  # the constraints, with the values from which estimation started
+    estimate: Estimate
 
     @property
     def converged(self) -> bool:
+        """Whether the search reached a maximum."""
         return self.estimate.converged
 
     @property
@@ -53,6 +55,7 @@ class MimicFit:
 
     @property
     def n_parameters(self) -> int:
+        """How many parameters were estimated."""
         return self.estimate.model.n_free
 
     @cached_property
@@ -77,46 +80,47 @@ class MimicFit:
         return self.estimate.unbounded | (self.variances > FLAT) | (not self.converged)
 
     @cached_property
-    def failure(self) -> str:
-        """Why no item can be tested, or ""."""
+    def failure(self) -> Note:
+        """Why no item can be tested. It is empty if all is well."""
         if not self.converged:
-            return NOT_CONVERGED
+            return Reason.NOT_CONVERGED.note()
         if self._covariance is None:
-            return NOT_DEFINITE
+            return Reason.NOT_DEFINITE.note()
         rows, slopes = self.mimic.cause_rows, self.mimic.layout.slopes
         lost, effects = self.unknown[rows, MEAN:].any(axis=1), self.estimate.table[rows]
         # A slope that ran away without getting steep was only keeping up with a shrinking SD.
         gentle = np.abs(effects[:, slopes]) * np.exp(effects[:, LOG_SD, None]) < STEEPEST / 2
         lost |= (gentle & self.estimate.unbounded[rows][:, slopes]).any(axis=1)
         name = self.mimic.causes.names[lost.argmax()]
-        return f"the anchors do not fix the scale of {name}; add anchors" if lost.any() else ""
+        return Reason.UNLINKED.note(group=name) if lost.any() else NO_NOTE
 
     @cached_property
-    def reasons(self) -> Texts:
-        """(items, causes): why these effects have no Wald test, or ""."""
+    def reasons(self) -> Notes:
+        """(items, causes): why these effects have no Wald test."""
         mimic, layout = self.mimic, self.mimic.layout
         reasons = mimic.obstacles.copy()
         if self.failure:
-            reasons[reasons != "anchor"] = self.failure
+            reasons[~are_anchors(reasons)] = self.failure
             return reasons
         lost = self.unknown.flat[mimic.effect_entries].any(axis=2)
         lost |= self.unknown[0, layout.slopes, None]
         # A graded item may lack a step that nobody reached, as long as one step is finite.
         finite_steps = ~self.unknown[0, layout.intercepts]
         lost |= np.bincount(layout.item[layout.intercepts], finite_steps)[:, None] == 0
-        for item, cause in zip(*np.nonzero(lost & (reasons == "")), strict=True):
-            reasons[item, cause] = f"its effect of {mimic.causes.names[cause]} is not finite"
+        for item, cause in zip(*np.nonzero(lost & ~mimic.obstructed), strict=True):
+            reasons[item, cause] = Reason.INFINITE_EFFECT.note(cause=mimic.causes.names[cause])
         return reasons
 
     @cached_property
     def effect_values(self) -> Floats:
         """(items, causes, 2): omega and beta; zero where they are fixed, NaN where unknown."""
-        known = (self.reasons == "") | (self.reasons == "anchor")
+        known = ~noted(self.reasons) | are_anchors(self.reasons)
         values = self.estimate.table.flat[self.mimic.effect_entries]
         return np.where(known[..., None], values, np.nan)
 
     @cached_property
     def parameters(self) -> Parameters:
+        """The groups' slopes, difficulties, latent means and SDs, as arrays."""
         table = np.where(self.unknown | bool(self.failure), np.nan, self.estimate.table)
         return self.mimic.parameters(self.mimic.group_rows(table))
 
@@ -138,10 +142,8 @@ class MimicFit:
         rows = self.mimic.cause_rows
         values = np.where(bool(self.failure), np.nan, self.estimate.table[rows])
         estimated = self.estimate.model.is_free[rows] & ~np.isnan(values)
-        se, sd = (
-            np.sqrt(np.where(estimated, self.variances[rows], np.nan)),
-            np.exp(values[:, LOG_SD]),
-        )
+        se = np.sqrt(np.where(estimated, self.variances[rows], np.nan))
+        sd = np.exp(values[:, LOG_SD])
         columns = {"mean": values[:, MEAN], "mean_se": se[:, MEAN]}
         columns |= {"sd": sd, "sd_se": sd * se[:, LOG_SD]}
         return pd.DataFrame(columns, index=pd.Index(self.mimic.causes.names, name="group"))
@@ -156,8 +158,14 @@ class MimicFit:
         index = pd.MultiIndex.from_product([data.items, data.groups], names=["item", "group"])
         return pd.DataFrame({name: v.T.ravel() for name, v in columns.items()}, index=index)
 
-    def __repr__(self) -> str:
+    def _display(self) -> Display:
         state = self.failure or f"log-likelihood {self.loglik:.2f}"
         estimated = self.effects[self.free.any(axis=2).ravel()]
-        title = f"MIMIC model, {self.n_parameters} parameters, {state}."
-        return "\n".join([title, self.traits.round(3).to_string(), estimated.round(3).to_string()])
+        line = f"MIMIC model, {self.n_parameters} parameters, {state}."
+        return Display([line], [self.traits.round(3), estimated.round(3)])
+
+
+def fit_mimic(mimic: Mimic, free: Flags, *, equal_sd: bool, se: str = "observed") -> MimicFit:
+    """Estimate the `free` effects, with all others at zero."""
+    start = mimic.constrained(free, equal_sd=equal_sd)
+    return MimicFit(mimic, free, equal_sd, se, start, maximise(start))

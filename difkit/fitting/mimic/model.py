@@ -14,16 +14,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import MISSING, Flags, Floats, Ints, Texts
+from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.causes import Causes
 from difkit.irt.constraints import group_labels
 from difkit.irt.layout import LOG_SD, MEAN, Layout
-from difkit.irt.solver.model import FIXED
+from difkit.irt.priors import NormalPrior
+from difkit.irt.solver.limits import group_model
+from difkit.irt.solver.model import FIXED, Model
 from difkit.irt.solver.sample import Sample
 from difkit.irt.solver.start import linked_start, pooled_start
 from difkit.responses import Responses
 from difkit.results import Parameters
+from difkit.results.reasons import ANCHOR, Notes, Reason, are_anchors, noted, notes_of
 
 OMEGA, BETA = 0, 1  # the last axis of an array of effects, which is (items, causes, 2)
 
@@ -79,25 +82,32 @@ class Mimic:
         return (self.calibration.answered > 0) & ~self.constant
 
     @cached_property
-    def obstacles(self) -> Texts:
-        """(items, causes): why an item can have no effects of a cause, or ""."""
+    def obstacles(self) -> Notes:
+        """(items, causes): why an item can have no effects of a cause."""
         data, answered = self.data, self.calibration.answered
-        reasons = np.full((len(data.items), len(self.causes.names)), "", dtype=object)
-        for group, item in zip(*np.nonzero(answered[::-1] == 0), strict=True):
-            group = len(data.groups) - 1 - group  # the reference group last, for it concerns all
+        reasons = notes_of((len(data.items), len(self.causes.names)))
+        for group, item in np.argwhere(answered == 0)[::-1].tolist():
+            # The reference group comes last, because its absence concerns all focal groups.
             causes = group - 1 if group else slice(len(data.focal_groups))
-            reasons[item, causes] = f"nobody in {data.groups[group]} answered it"
+            reasons[item, causes] = Reason.UNSEEN.note(group=data.groups[group])
         for cause in range(len(data.focal_groups), len(self.causes.names)):
             for item, answers in enumerate(data.answers.T):
                 if len(np.unique(self.causes.values[answers != MISSING, cause])) < 2:
-                    reasons[item, cause] = f"all who answered it share {self.causes.names[cause]}"
-        reasons[self.constant] = "everyone gave the same answer"
-        reasons[self.anchors] = "anchor"
+                    reasons[item, cause] = Reason.CONSTANT_CAUSE.note(
+                        cause=self.causes.names[cause]
+                    )
+        reasons[self.constant] = Reason.CONSTANT.note()
+        reasons[self.anchors] = ANCHOR
         return reasons
+
+    @cached_property
+    def obstructed(self) -> Flags:
+        """(items, causes): is there such an obstacle?"""
+        return noted(self.obstacles)
 
     def studied(self, *, interaction: bool) -> Flags:
         """(items, causes, 2): every effect that can be estimated; omega only with `interaction`."""
-        free = np.repeat((self.obstacles == "")[..., None], 2, axis=2)
+        free = np.repeat(~self.obstructed[..., None], 2, axis=2)
         # Where the reference group never saw an item, the first group that did stands in for it.
         seen = self.calibration.answered > 0
         for item in np.setdiff1d(np.flatnonzero(~seen[0]), self.anchors):
@@ -105,6 +115,15 @@ class Mimic:
         own_slope = np.array([model not in ("rasch", "1pl") for model in self.layout.models])
         free[..., OMEGA] &= interaction & own_slope[:, None]
         return free
+
+    def constrained(self, free: Flags, *, equal_sd: bool) -> Model:
+        """The engine's model with these `free` effects, at its starting values."""
+        prior = self.calibration.prior
+        if prior is not None:  # the groups share their item parameters, so one row carries it
+            first_row = np.eye(self.sample.n_rows, 1)
+            prior = NormalPrior(first_row * prior.mean[0], first_row * prior.precision[0])
+        labels = self.labels(free, equal_sd=equal_sd)
+        return group_model(self.sample, labels, self.start(labels), prior)
 
     def labels(self, free: Flags, *, equal_sd: bool) -> Ints:
         """The constraints under which the `free` effects are estimated, and all others are zero."""
@@ -155,7 +174,8 @@ class Mimic:
 
     def require_link(self, free: Flags) -> None:
         """Stop unless each cause leaves some item's intercept alone."""
-        unlinked = (free[..., BETA] | ~np.isin(self.obstacles, ["", "anchor"])).all(axis=0)
+        unusable = self.obstructed & ~are_anchors(self.obstacles)
+        unlinked = (free[..., BETA] | unusable).all(axis=0)
         if unlinked.any():
             raise ValueError(
                 f"No item is left free of DIF for {self.causes.names[unlinked.argmax()]!r}, so DIF "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difkit.basics.arrays import Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.fitting.mimic.fit import MimicFit
 from difkit.irt.likelihood import Information
 from difkit.irt.solver.evaluation import choose_nodes, evaluate
@@ -38,12 +38,13 @@ class Place:
 class Climber:
     """Newton's method with a penalty. It carries its curvature from one penalty to the next."""
 
-    def __init__(self, full: MimicFit, no_dif: MimicFit) -> None:
-        mimic, start = full.mimic, no_dif.estimate
-        self.model: Model = full.start.fixing(start.unbounded, start.table)
+    def __init__(self, no_dif: MimicFit, free: Flags) -> None:
+        mimic, start = no_dif.mimic, no_dif.estimate
+        full = mimic.constrained(free, equal_sd=no_dif.equal_sd)
+        self.model: Model = full.fixing(start.unbounded, start.table)
         slots = self.model.slots.flat[mimic.effect_entries]
         covariance = np.atleast_2d(np.cov(mimic.causes.values.T, bias=True))
-        self.penalty = GroupPenalty(slots, full.free & (slots >= 0), covariance, self.model.n_free)
+        self.penalty = GroupPenalty(slots, free & (slots >= 0), covariance, self.model.n_free)
         self.here = self._renew(self.model.free(start.table))
         pull, curvature, _ = self.penalty.profile(self.here.gradient, self.information)
         # Below this penalty, the first item's gradient is strong enough to pull it from zero.

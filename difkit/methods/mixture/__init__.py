@@ -4,7 +4,6 @@ method      the call: how many classes, and whether their differences can be tes
 search      several starts, the order of the classes, and the link between their scales
 item_tests  Wald tests between the classes
 result      tables and charts
-limits      what the models of latent classes, of people and of items, refuse
 """
 
 from difkit.methods.mixture.method import mixture

@@ -1,69 +1,86 @@
 """Wald tests between latent classes. Their covariance allows for not knowing who is in which."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from difkit.basics.arrays import Floats, Ints, Texts
-from difkit.fitting.effects import FINE, largest
+from difkit.basics.arrays import Ints
+from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.effects import FINE
+from difkit.fitting.estimates import Block, Estimates
+from difkit.fitting.wald_tests import wald_tests
 from difkit.irt.effects import score_gaps
-from difkit.irt.quadratic import sequential_z
+from difkit.irt.layout import INTERCEPT, SLOPE
 from difkit.irt.solver.mixture import MixtureEstimate
-from difkit.methods.mixture.search import Search
-from difkit.results import Tests
+from difkit.methods.mixture.search import Search, class_names
+from difkit.results import Findings, Tests
+from difkit.results.reasons import Note, Reason, notes_of
 
-Verdicts = tuple[Tests, dict[str, Tests]]  # by item; by kind of test, item and class
 
-
-def class_tests(search: Search, fit: MixtureEstimate, anchors: Ints) -> Verdicts:
+def class_tests(search: Search, fit: MixtureEstimate, anchors: Ints) -> Findings:
     """Each class against the first: slopes, if they may differ, and then intercepts."""
-    layout, mixture, covariance = search.layout, fit.mixture, fit.covariance
-    assert covariance is not None
-    columns = np.column_stack([layout.slopes, layout.intercepts])[:, layout.has_equal_slopes :]
-    entries = np.arange(fit.table.size).reshape(len(fit.table), -1)[:, mixture.n_coefficients :]
-    entries = entries[:, columns].swapaxes(0, 1)  # (items, classes, parameters)
-    n_items, n_classes, size = entries.shape
+    estimates = _class_estimates(search, fit, anchors)
 
-    infinite = np.isnan(fit.errors.flat[entries]).any(axis=2)
-    notes = np.full((n_items, n_classes - 1), "", dtype=object)
-    for item, k in zip(*np.nonzero(infinite[:, 1:] | infinite[:, :1]), strict=True):
-        notes[item, k] = f"it has no finite estimate in class {1 if infinite[item, 0] else k + 2}"
-    notes[search.constant[layout.slopes]] = "all answers are alike"
-    notes[anchors] = "anchor"
+    def likelihood_ratio(item: int) -> tuple[float, int]:
+        held = search.link(fit, np.append(anchors, item))
+        statistic = 2 * (fit.point.loglik - held.point.loglik)
+        df = len(estimates.kinds) * (fit.mixture.n_classes - 1)
+        return (statistic if held.converged and statistic >= 0 else np.nan), df
 
-    against_first = np.eye(n_classes)[1:] - np.eye(n_classes)[0]
-    contrast, flat = np.kron(against_first, np.eye(size)), entries.reshape(n_items, -1)
-    gaps = fit.table.flat[flat] @ contrast.T
-    spread = contrast @ covariance[flat[:, :, None], flat[:, None]] @ contrast.T
-    tested = np.repeat(notes == "", size, axis=1)
-    joint = (sequential_z(gaps, spread, tested)[0] ** 2).sum(axis=1)
-    shape = (n_items, n_classes - 1, size)
-    own = np.einsum("jkakb->jkab", spread.reshape(*shape, *shape[1:]))
-    split = sequential_z(gaps.reshape(shape), own, tested.reshape(shape))[0] ** 2
+    found = wald_tests(estimates, likelihood_ratio)
+    # Every kind of test shows the expected score difference.
+    by_class = {k: replace(t, effect=estimates.effect) for k, t in found.by_comparison.items()}
+    return replace(found, by_comparison=by_class)
 
-    differences, weights = score_gaps(layout, mixture.rows(fit.table), against_first, FINE)
-    effect, df = (differences @ weights).T, (notes == "").astype(float)
+
+def _class_estimates(search: Search, fit: MixtureEstimate, anchors: Ints) -> Estimates:
+    layout, mixture, names = search.layout, fit.mixture, class_names(fit.mixture.n_classes)
+    assert fit.covariance is not None
+    kinds = {} if layout.has_equal_slopes else {"nonuniform": SLOPE}
+    kinds["uniform"] = INTERCEPT
+    columns_of = {SLOPE: layout.slopes, INTERCEPT: layout.intercepts}
+    columns = mixture.n_coefficients + np.column_stack([columns_of[r] for r in kinds.values()])
+
+    # Where each parameter sits in the flattened table, as (items, classes, parameters).
+    entries = np.arange(fit.table.size).reshape(fit.table.shape)[:, columns].swapaxes(0, 1)
+    by_item = entries.reshape(layout.n_items, -1)
+    covariance = fit.covariance[by_item[:, :, None], by_item[:, None]]
+    block = Block(
+        items=np.arange(layout.n_items),
+        roles=np.array(list(kinds.values())),
+        values=fit.table.flat[entries],
+        slots=entries,  # apart from the anchors, each class has parameters of its own
+        covariance=covariance.reshape(entries.shape + entries.shape[1:]),
+    )
+
+    infinite = np.isnan(fit.errors.flat[entries]).any(axis=2).T
+    reasons = notes_of(infinite.shape)
+    for k, name in enumerate(names):
+        reasons[k, infinite[k]] = Reason.INFINITE.note(group=name)
+    constant = search.constant[layout.slopes]
+    reasons[:, constant] = Reason.CONSTANT.note()
+
+    contrasts = contrasts_of(names)
+    gaps, weights = score_gaps(layout, mixture.rows(fit.table), contrasts.matrix, FINE)
+    effect = (gaps @ weights).T
     effect[anchors] = np.nan
-    by_class = {"total": Tests.chi_square(split.sum(axis=2), size * df, effect, notes)}
-    for name, part in zip(("uniform", "nonuniform"), split.T[::-1], strict=False):
-        by_class[name] = Tests.chi_square(part.T, df, effect, notes)
-
-    # An estimate that is infinite leaves no Wald statistic, but may be the plainest DIF of all.
-    item_df, item_notes = size * df.sum(axis=1), notes.max(axis=1)
-    for item in np.flatnonzero(infinite.any(axis=1)):
-        if item not in anchors:
-            held = search.link(fit, np.append(anchors, item))
-            ratio = 2 * (fit.point.loglik - held.point.loglik)
-            if held.converged and ratio >= 0:
-                joint[item], item_df[item] = ratio, size * (n_classes - 1)
-                item_notes[item] += "; this is the likelihood-ratio test"
-    return Tests.chi_square(joint, item_df, largest(effect), item_notes), by_class
+    return Estimates(
+        blocks=[block],
+        contrasts=contrasts,
+        kinds=kinds,
+        effect=effect,
+        anchors=anchors,
+        reasons=reasons,
+        absent=np.zeros_like(infinite),
+        infinite=infinite.any(axis=0) & ~constant,
+    )
 
 
-def no_tests(n_items: int, n_classes: int, note: str, p: float = np.nan) -> Verdicts:
+def no_tests(n_items: int, n_classes: int, note: Note, p: float = np.nan) -> Findings:
     """The same verdict on every item."""
 
     def alike(*shape: int) -> Tests:
-        nothing: Floats = np.full(shape, np.nan)
-        notes: Texts = np.full(shape, note, dtype=object)
-        return Tests(nothing, nothing, np.full(shape, p), nothing, notes)
+        return Tests.without_statistic(np.full(shape, p), notes_of(shape, note))
 
-    return alike(n_items), {"total": alike(n_items, n_classes - 1)}
+    by_class = {"total": alike(n_items, n_classes - 1)}
+    return Findings(class_names(n_classes)[1:], alike(n_items), by_class)

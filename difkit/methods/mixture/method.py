@@ -1,7 +1,6 @@
 """`mixture`: DIF between classes of people that nobody recorded (Rost, 1990)."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,21 +8,30 @@ import pandas as pd
 from difkit.anchors import are_selected, resolve_anchors
 from difkit.basics.arguments import check_choice, check_whole
 from difkit.basics.arrays import Ints
-from difkit.fitting.calibration import ModelChoice
-from difkit.fitting.causes import Causes, causes_of
+from difkit.fitting.calibration import ModelChoice, item_models
+from difkit.fitting.causes import as_one_group, named_causes
+from difkit.fitting.effects import EXPECTED_SCORE
 from difkit.fitting.model_choice import calibrate
+from difkit.fitting.requirements import require_class_data, require_one_model
 from difkit.irt.layout import MEAN
 from difkit.irt.solver.mixture import MixtureEstimate
 from difkit.methods.mixture.item_tests import class_tests, no_tests
-from difkit.methods.mixture.limits import require_binary_test
-from difkit.methods.mixture.result import EFFECT_MEANING, EFFECT_NAME, MixtureResult
+from difkit.methods.mixture.result import MixtureResult
 from difkit.methods.mixture.search import Search, Solution, class_names
-from difkit.responses import EVERYONE, Responses
-from difkit.results import check_decision_rule
+from difkit.methods.options import CRITERIA, Criterion
+from difkit.responses import Responses
+from difkit.results import Adjustment, Effect, check_decision_rule
+from difkit.results.reasons import NO_NOTE, Note, Reason
 
 MOST_CLASSES, MOST_PARAMETERS, MOST_SCORES = 6, 600, 20_000_000  # the last: people x parameters
 PEOPLE_A_CLASS = 50  # fewer are refused
 EMPTY = 15  # a class with fewer people describes those very people, and no population
+EFFECT = Effect(
+    EXPECTED_SCORE.name,
+    "a class's expected item score minus that of equally able people in class 1. Negative: the "
+    "item favours class 1. With several classes, the largest.",
+    with_several="",
+)
 
 
 def mixture(
@@ -33,23 +41,37 @@ def mixture(
     *,
     classes: int | None = None,
     covariates: str | Iterable[str] = (),
-    criterion: str = "bic",
+    criterion: Criterion = "bic",
     starts: int = 10,
     seed: int = 0,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
 ) -> MixtureResult:
     """Look for latent classes of people, and test each binary item for DIF between them.
 
-    Class 1 is the largest, and the reference. The recorded groups are not used, unless their
-    column is among the `covariates`.
+    A person's likelihood is the sum over classes of (the class's share) x (the likelihood under
+    its own items and trait). Class 1 is the largest, and the reference. The recorded groups are not
+    used, unless their column is among the `covariates`.
 
-    anchors: items that are equal in all classes. By default they are selected.
-    model: "2pl" (the default) or "rasch", which invents classes if the slopes are unequal.
-    classes: how many. By default one is added for as long as the `criterion` improves.
-    covariates: columns that predict a person's class, in a multinomial logistic regression.
-    criterion: "bic", or "aic", which finds more classes, real or not.
-    starts: how many climbs, from points drawn with `seed`, for each number of classes.
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: the names of items that are equal in all classes. By default they are selected.
+        model: "2pl" (the default) or "rasch", which invents classes if the slopes are unequal.
+        classes: how many, up to 6. By default one is added for as long as the `criterion` improves.
+        covariates: columns that predict a person's class, in a multinomial logistic regression.
+        criterion: "bic", or "aic", which finds more classes, real or not.
+        starts: how many climbs from random points, for each number of classes.
+        seed: draws those points.
+        adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
+            "holm", "bonferroni" or "none".
+        alpha: an item is flagged if its adjusted p is below this.
+
+    Returns:
+        A `MixtureResult`: see its `.classes`, `.fits`, `.profiles`, `.membership` and `.table`.
+
+    Reference:
+        Rost, J. (1990). Rasch models in latent classes: An integration of two approaches to item
+            analysis. Applied Psychological Measurement, 14, 271-282.
 
     >>> import difkit as dk
     >>> from difkit.simulation.hidden_classes import hidden_classes
@@ -58,13 +80,15 @@ def mixture(
     (2, ['item02', 'item04', 'item06', 'item08', 'item10', 'item12'])
     """
     check_decision_rule(adjust, alpha)
-    check_choice("criterion", criterion, ("bic", "aic"))
+    check_choice("criterion", criterion, CRITERIA)
     check_whole("classes", 1 if classes is None else classes, 1, MOST_CLASSES)
     check_whole("starts", starts, 1, 1000)
     check_whole("seed", seed, 0, 2**31)
-    require_binary_test(data, model, ("rasch", "2pl"), "dk.mixture")
-    everyone = replace(data, membership=np.zeros_like(data.membership), groups=(EVERYONE,))
-    causes = _predictors(data, everyone, covariates)
+    require_class_data(data, "dk.mixture")
+    require_one_model(model, item_models(data, model), ("rasch", "2pl"), "dk.mixture")
+
+    # 1. Choose the model. The recorded groups can at most predict a person's class.
+    everyone, (_, causes) = as_one_group(data), named_causes(data, covariates)
     search = Search(calibrate(everyone, model or "2pl"), causes.values)
     calibration, name = search.calibration, criterion.upper()
     named = None if anchors is None else resolve_anchors(calibration, anchors)[1]
@@ -76,64 +100,58 @@ def mixture(
             "Insist with model='2pl', and read the classes with that in mind."
         )
 
+    # 2. Fit one class, two, and so on, each with its own items, while the criterion improves.
     solutions: list[Solution] = []
     for n in range(1, (classes or MOST_CLASSES) + 1):
         solutions.append(search.solve(n, starts, seed))
         fits = _compare(search, solutions)
-        preferred = int(fits[fits["smallest"] >= EMPTY].nsmallest(1, name).index[0])
+        without_empty_class = fits[fits["smallest"] >= EMPTY]
+        preferred = int(without_empty_class.nsmallest(1, name).index[0])
         if classes is None and (preferred < n or n == MOST_CLASSES or _obstacle(search, n + 1)):
             break
     n_classes = classes or preferred
     fit, shared = solutions[n_classes - 1].best, np.array([], dtype=int)
 
+    # 3. Link the classes by anchors, unless there is reason to doubt them.
     # Where a class is not needed, its parameters have no true values, and a test of them no level.
     doubt = _doubt(fit)
     if preferred < n_classes and fit.sizes.min() >= EMPTY:
-        doubt = f"{name} prefers {preferred}, so these classes may be chance; ask for fewer"
+        doubt = Reason.FEWER_CLASSES.note(criterion=name, classes=preferred)
     if n_classes > 1 and not doubt:
         shared = search.select_anchors(fit) if named is None else named
         fit = search.link(fit, shared)
         doubt = _doubt(fit) or _unlinked(fit)
-    if n_classes == 1:
-        found_none = (f"{name} finds one class", 1) if classes is None else ("one class", np.nan)
-        omnibus, by_class = no_tests(len(data.items), 1, *found_none)
-    elif doubt:
-        omnibus, by_class = no_tests(len(data.items), n_classes, doubt)
-    else:
-        omnibus, by_class = class_tests(search, fit, shared)
 
-    return MixtureResult(
-        method=f"Mixture {calibration.model_name} model",
-        items=data.items,
-        reference=class_names(1)[0],
-        comparisons=class_names(n_classes)[1:],
-        omnibus=omnibus,
-        by_comparison=by_class,
-        effect_name=EFFECT_NAME,
-        effect_meaning=EFFECT_MEANING,
-        effect_sizes=lambda: {"signed_difference": by_class["total"].effect},
-        anchors=tuple(data.items[j] for j in shared),
-        anchors_selected=are_selected(anchors),
-        notes=(
-            *causes.notes,
-            *_notes(fits, n_classes, name, doubt, shared if named is None else None),
-        ),
+    # 4. Form each item's statistic between the classes, v' inv(S) v.
+    n_items = len(data.items)
+    if n_classes == 1 and classes is None:
+        findings = no_tests(n_items, 1, Reason.ONE_CLASS_FOUND.note(criterion=name), p=1)
+    elif n_classes == 1:
+        findings = no_tests(n_items, 1, Reason.ONE_CLASS.note())
+    elif doubt:
+        findings = no_tests(n_items, n_classes, doubt)
+    else:
+        findings = class_tests(search, fit, shared)
+
+    # 5. Decide.
+    notes = _notes(fits, n_classes, name, doubt, shared if named is None else None)
+    return MixtureResult.of(
+        f"Mixture {calibration.model_name} model",
+        data,
+        findings,
+        EFFECT,
         adjust=adjust,
         alpha=alpha,
+        reference=class_names(1)[0],
+        effect_sizes=lambda: {"signed_difference": findings.by_comparison["total"].effect},
+        anchors=tuple(data.items[j] for j in shared),
+        anchors_selected=are_selected(anchors),
+        notes=(*causes.notes, *notes),
         search=search,
         estimate=fit,
         fits=fits,
         predictors=causes.names,
     )
-
-
-def _predictors(data: Responses, everyone: Responses, covariates: str | Iterable[str]) -> Causes:
-    names = [covariates] if isinstance(covariates, str) else list(covariates)
-    if not names:
-        return Causes((), np.empty((len(data.answers), 0)), ())
-    if data.focal_groups and data.group_name in names:
-        return causes_of(data, [name for name in names if name != data.group_name])
-    return causes_of(everyone, names)
 
 
 def _obstacle(search: Search, n_classes: int) -> str:
@@ -171,24 +189,21 @@ def _compare(search: Search, solutions: list[Solution]) -> pd.DataFrame:
     return pd.DataFrame(columns, index)
 
 
-def _doubt(fit: MixtureEstimate) -> str:
-    """Why these classes cannot be compared, or ""."""
+def _doubt(fit: MixtureEstimate) -> Note:
+    """Why these classes cannot be compared, if there is a reason."""
     if (smallest := fit.sizes.min()) < EMPTY:
-        return f"the last class is all but empty ({smallest:.0f} people); ask for fewer"
-    if fit.covariance is None:
-        return "the fit reached no proper maximum; try fewer classes or more starts"
-    return ""
+        return Reason.EMPTY_CLASS.note(people=smallest)
+    return Reason.NO_MAXIMUM.note() if fit.covariance is None else NO_NOTE
 
 
-def _unlinked(fit: MixtureEstimate) -> str:
+def _unlinked(fit: MixtureEstimate) -> Note:
     lost = np.isnan(fit.errors[:, MEAN])
-    return f"the anchors do not fix the scale of class {lost.argmax() + 1}; add anchors" * bool(
-        lost.any()
-    )
+    name = class_names(len(lost))[lost.argmax()]
+    return Reason.UNLINKED.note(group=name) if lost.any() else NO_NOTE
 
 
 def _notes(
-    fits: pd.DataFrame, n_classes: int, criterion: str, doubt: str, selected: Ints | None
+    fits: pd.DataFrame, n_classes: int, criterion: str, doubt: Note, selected: Ints | None
 ) -> list[str]:
     scores = ", ".join(f"{n}: {value:,.1f}" for n, value in fits[criterion].items())
     notes = [f"{criterion} by number of classes (low is good): {scores}."]

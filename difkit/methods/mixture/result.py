@@ -2,34 +2,33 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from difkit.fitting import effects
+from difkit import charts
 from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.solver.mixture import MixtureEstimate
 from difkit.methods.mixture.search import Search, class_names
-from difkit.results import DIFResult, Parameters
-
-if TYPE_CHECKING:
-    import altair as alt
-
-EFFECT_NAME = effects.EFFECT_NAME
-EFFECT_MEANING = (
-    "a class's expected item score minus that of equally able people in class 1. Negative: the "
-    "item favours class 1. With several classes, the largest."
-)
+from difkit.results import Chart, DIFResult, Parameters
+from difkit.results.reasons import NO_NOTE, Reason, notes_of, sentences
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MixtureResult(DIFResult):
-    """A `DIFResult` with `.fits`, `.classes`, `.profiles`, `.membership` and `.class_effects`.
+    """The result of `dk.mixture`: all that a `DIFResult` has, and the classes.
 
     `.fits` compares numbers of classes, with every item free. The other tables come from the fit
     with the anchors equal; if there are no anchors, each class is on its own scale.
+
+    Attributes:
+        fits: a row for each number of classes, with its log-likelihood, AIC and BIC.
+        n_classes, loglik: the number of classes that was chosen, and its log-likelihood.
+        classes: each class's share, and the mean and SD of its trait.
+        profiles, plot_profiles(): each item's difficulty in each class.
+        membership: each person's probability of each class.
+        class_effects: the regression of the class on the covariates.
 
     >>> import difkit as dk
     >>> from difkit.simulation.hidden_classes import hidden_classes
@@ -45,15 +44,17 @@ class MixtureResult(DIFResult):
 
     @property
     def n_classes(self) -> int:
+        """How many classes the tables describe."""
         return self.estimate.mixture.n_classes
 
     @property
     def loglik(self) -> float:
-        """With every item free, as in `.fits`."""
+        """The log-likelihood with every item free, as in `.fits`."""
         return float(self.fits["loglik"][self.n_classes])
 
     @cached_property
     def parameters(self) -> Parameters:
+        """The classes' slopes, difficulties, latent means and SDs, as arrays."""
         layout, fit = self.search.layout, self.estimate
         rows = fit.mixture.rows(np.where(np.isnan(fit.errors), np.nan, fit.table))
         slope = np.where(self.search.constant, np.nan, rows)[:, layout.slopes]
@@ -98,27 +99,27 @@ class MixtureResult(DIFResult):
         )
         log_odds = np.where(np.isnan(se), np.nan, log_odds)
         trusted = not np.isnan(self.omnibus.p).all()
-        note = np.where(np.isnan(se), "no finite estimate: a covariate gives the class away", "")
+        notes = notes_of(len(se), NO_NOTE if trusted else self.omnibus.reasons[0])
+        notes[np.isnan(se) & trusted] = Reason.CLASS_GIVEN_AWAY.note()
         columns = {
             "log_odds": log_odds,
             "se": se if trusted else np.nan,
             "p": 2 * ndtr(-np.abs(log_odds) / se) if trusted else np.nan,
-            "note": note if trusted else self.omnibus.note[0],
+            "note": sentences(notes),
         }
         index = pd.MultiIndex.from_product([self.comparisons, terms], names=["class", "term"])
         return pd.DataFrame(columns, index)
 
-    def plot_profiles(self) -> alt.TopLevelMixin:
+    def plot_profiles(self) -> Chart:
         """Chart each item's difficulty in each class."""
-        from difkit.charts.columns import column_dots
-
         shares = self.classes["share"]
         named = self.profiles.rename(columns=lambda name: f"{name} ({shares[name]:.0%})")
         unlinked = self.n_classes > 1 and not self.anchors
         scale = ", on each class's own scale" * unlinked
-        return column_dots(named, "Item profiles of the classes", f"Difficulty{scale}")
+        return charts.column_dots(named, "Item profiles of the classes", f"Difficulty{scale}")
 
     def describe(self) -> list[str]:
+        """The sentences that stand above the table."""
         if self.n_classes == 1:
             weak = "Hidden classes take large DIF and many people to show, so some may be missed."
             return ["One class, so no item is flagged.", weak, *self.notes]

@@ -1,7 +1,6 @@
 """Look for classes from several starts, put them in order, and link their scales."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -50,8 +49,9 @@ class Search:
         # An item that everybody answered alike stays where the engine puts it, at its limit.
         self.constant: Flags = calibration.equal(np.flatnonzero(~calibration.varies[0]))
 
-    @cached_property
-    def one_class(self) -> Estimate:
+    def fit_one_class(self) -> Estimate:
+        """The ordinary model, from which every climb starts. It is fitted only once."""
+        self.calibration = self.calibration.with_separate_fits()
         return self.calibration.fit_separately()
 
     def labels(self, n_classes: int, anchors: Ints | list[int]) -> Ints:
@@ -65,7 +65,8 @@ class Search:
     def solve(self, n_classes: int, starts: int, seed: int) -> Solution:
         """Climb from the one-class fit, scattered anew for each start, and keep the highest top."""
         mixture = Mixture(self.layout, self.answers, self.counts, self.predictors, n_classes)
-        labels, centre = self.labels(n_classes, []), self.calibration.finite_table(self.one_class)
+        labels = self.labels(n_classes, [])
+        centre = self.calibration.finite_table(self.fit_one_class())
         # The noise goes by the items' names, so that the order of the columns does not matter.
         by_name = np.argsort(np.argsort(self.calibration.data.items))
         rng, best, logliks = np.random.default_rng([seed, n_classes]), None, []
@@ -109,7 +110,8 @@ class Search:
         self, mixture: Mixture, labels: Ints, log_odds: Floats, rows: Floats
     ) -> MixtureEstimate:
         coefficients = np.broadcast_to(log_odds, (len(rows), mixture.n_coefficients))
-        table = np.hstack([coefficients, np.where(self.constant, self.one_class.table, rows)])
+        rows = np.where(self.constant, self.fit_one_class().table, rows)
+        table = np.hstack([coefficients, rows])
         return climb(mixture, mixture.model(labels, table))
 
     def _as_groups(self, membership: Floats) -> Calibration:

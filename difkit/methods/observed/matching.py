@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
 from difkit.responses import Responses
 
+type Numbers = Floats | Ints | float
+
 MAX_POINTS = 5000  # a table has a place for every score
 
 
-def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Floats:
+def divide(top: Numbers, bottom: Numbers, otherwise: float = 0.0) -> Floats:
     """Divide, with `otherwise` where there is nothing to divide by."""
     out = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
-    return np.divide(top, bottom, out=out, where=np.not_equal(bottom, 0))
+    return np.divide(top, bottom, out=out, where=np.not_equal(np.asarray(bottom), 0))
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Matching:
             self.possible[rows], self.ease[rows] = answered @ self.worth, answered @ self.item_ease
         self.gap = (booklets @ self.worth)[booklet] - self.possible
         self.gap_ease = (booklets @ self.item_ease)[booklet] - self.ease
-        halvings = np.log2(1 + ratio(self.gap, self.possible)).astype(int)
+        halvings = np.log2(1 + divide(self.gap, self.possible)).astype(int)
         self.scale = 0.5**halvings  # a score has about as many steps as the answers behind it
         self.form = np.unique(halvings * len(booklets) + booklet, return_inverse=True)[1]
 
@@ -90,7 +91,7 @@ class Matching:
         """The tables of the studied items, a few items with as many categories at a time."""
         n_categories = self.data.n_categories
         n_scores = int(self.worth @ self.matching + self.worth.max()) + 1
-        for size in np.unique(n_categories[studied]):
+        for size in np.unique(n_categories[studied]).tolist():
             alike = np.flatnonzero(studied & (n_categories == size))
             cells = self.shape[0] * self.shape[1] * size * n_scores
             for few in blocks(len(alike), max(cells, len(self.form))):
@@ -107,8 +108,8 @@ class Matching:
         if self.has_gaps:
             # The gaps are weighed against the other answers. Counting the studied item as well
             # would make easy items favour those with gaps, in whose score it looms larger.
-            ease = ratio(self.ease - inside * self.item_ease[items, None], others)
-            share, easier = ratio(score, possible), self.gap_ease - self.gap * ease
+            ease = divide(self.ease - inside * self.item_ease[items, None], others)
+            share, easier = divide(score, possible), self.gap_ease - self.gap * ease
             filled = np.clip(share * (self.gap + (1 - share) * easier), 0, self.gap)
             # Just over a half, so that rounding error decides no tie.
             score = np.floor((score + filled) * self.scale + 0.500001) * counted
@@ -122,12 +123,12 @@ class Matching:
         if self.rest_score:
             variance, known = self._error_variance(items, answers)
             if self.has_gaps:  # filling in the gaps stretches the error with the score
-                variance *= (self.scale * (1 + ratio(self.gap, possible))) ** 2
+                variance *= (self.scale * (1 + divide(self.gap, possible))) ** 2
             known &= counted
             total, n = (
                 np.bincount(cell.ravel(), w.ravel(), error.size) for w in (variance * known, known)
             )
-            error = ratio(total, n, otherwise=np.inf).reshape(error.shape)
+            error = divide(total, n, otherwise=np.inf).reshape(error.shape)
 
         in_use = counts.any(axis=(0, 2, 3, 4))
         in_use[in_use.argmax()] = True  # an item that nobody answered keeps an empty table
@@ -161,7 +162,7 @@ class Matching:
         points = self._points(items, answers)
         cell = self._cells(items)
         total, n = (np.bincount(cell.ravel(), w.ravel()) for w in (points, seen))
-        return seen, (points - ratio(total, n).take(cell)) * seen
+        return seen, (points - divide(total, n).take(cell)) * seen
 
     def _cells(self, items: Ints) -> Ints:
         """A number for each item, form and group, as (items, people)."""

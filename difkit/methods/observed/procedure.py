@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 
 from difkit.anchors import are_selected, purification
-from difkit.basics.arrays import Flags, Ints, Texts
+from difkit.basics.arrays import Flags, Ints
 from difkit.basics.words import listed
 from difkit.fitting.requirements import refuse_survey, require_responses
 from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.matching import Matching, Tables
 from difkit.responses import Responses
-from difkit.results import DIFResult, Tests, adjust_p, check_decision_rule
+from difkit.results import (
+    DIFResult,
+    Effect,
+    Findings,
+    Tests,
+    adjust_p,
+    check_decision_rule,
+    largest,
+)
+from difkit.results.reasons import ANCHOR, Notes, Reason, joined, noted, notes_of
 
 Columns = dict[str, Any]  # name -> an array with an entry per test
 
@@ -26,7 +35,7 @@ GAPS_NOTE = (
 
 
 @dataclass(frozen=True)
-class Method:
+class ScoreTest:
     """What sets one observed-score method apart.
 
     `test` compares all the groups in some tables. It returns a "note" and, for each of `kinds`,
@@ -36,15 +45,14 @@ class Method:
 
     name: str
     test: Callable[[Tables], Columns]
-    effect_name: str
-    effect_meaning: str
+    effect: Effect
     kinds: tuple[str, ...] = ("total",)
     rest_score: bool = False  # whether the studied item stays out of the matching score
     fewest_anchors: int = 1  # how many matching items it needs beside the studied one
 
 
 def run(
-    method: Method,
+    method: ScoreTest,
     data: Responses,
     anchors: Iterable[str] | None,
     *,
@@ -78,37 +86,32 @@ def run(
     matched = Matching(data, chosen, rest_score=method.rest_score)
     omnibus, each = _test_items(method, matched, ~anchored, compared)
     _explain(data, compared, anchored, omnibus, each)
-    largest = np.nan_to_num(np.abs(each["total_effect"]), nan=-1).argmax(axis=1)
-    omnibus["total_effect"] = each["total_effect"][np.arange(len(largest)), largest]
+    omnibus["total_effect"] = largest(each["total_effect"])
 
-    meaning = method.effect_meaning
-    if pairs:
-        meaning += " In 'B vs A', B is the focal group and A the reference."
-    if len(compared) > 1:
-        meaning += " The table shows each item's largest; .contrasts has them all."
+    in_pairs = " In 'B vs A', B is the focal group and A the reference." if pairs else ""
+    effect = Effect(
+        method.effect.name,
+        method.effect.meaning + in_pairs,
+        with_several="The table shows each item's largest; .contrasts has them all.",
+    )
     groups = data.groups
+    names = tuple(f"{groups[b]} vs {groups[a]}" if pairs else groups[b] for a, b in compared)
+    by_comparison = {kind: _tests(each, kind) for kind in method.kinds}
     sizes = {k: v for k, v in each.items() if not k.startswith(("note", *method.kinds))}
-    return DIFResult(
-        method=method.name,
-        items=data.items,
-        reference=data.reference,
-        comparisons=tuple(
-            f"{groups[b]} vs {groups[a]}" if pairs else groups[b] for a, b in compared
-        ),
-        omnibus=_tests(omnibus, "total"),
-        by_comparison={kind: _tests(each, kind) for kind in method.kinds},
-        effect_name=method.effect_name,
-        effect_meaning=meaning,
-        effect_sizes=sizes.copy,
-        anchors=_names(data, anchored),
-        anchors_selected=are_selected(anchors),
-        notes=(*notes, GAPS_NOTE) if matched.has_gaps else tuple(notes),
+    return DIFResult.of(
+        method.name,
+        data,
+        Findings(names, _tests(omnibus, "total"), by_comparison),
+        effect,
         adjust=adjust,
         alpha=alpha,
+        effect_sizes=sizes.copy,
+        anchors_selected=are_selected(anchors),
+        notes=(*notes, GAPS_NOTE) if matched.has_gaps else tuple(notes),
     )
 
 
-def _matching_items(method: Method, data: Responses, anchors: Iterable[str] | None) -> Flags:
+def _matching_items(method: ScoreTest, data: Responses, anchors: Iterable[str] | None) -> Flags:
     chosen = np.full(len(data.items), anchors is None)
     if anchors is not None:
         chosen[data.positions(anchors, role="anchor")] = True
@@ -127,7 +130,7 @@ def _matching_items(method: Method, data: Responses, anchors: Iterable[str] | No
 
 
 def _test_items(
-    method: Method, matched: Matching, studied: Flags, compared: Ints
+    method: ScoreTest, matched: Matching, studied: Flags, compared: Ints
 ) -> tuple[Columns, Columns]:
     """The columns for all groups at once, as (items,), and for each comparison."""
     shape, n_groups = (len(studied), len(compared)), len(matched.data.groups)
@@ -142,9 +145,9 @@ def _test_items(
     return omnibus, each
 
 
-def _blank(method: Method, shape: tuple[int, ...]) -> Columns:
+def _blank(method: ScoreTest, shape: tuple[int, ...]) -> Columns:
     names = [kind + part for kind in method.kinds for part in ("", "_df", "_effect")]
-    return {"note": np.full(shape, "", object)} | {name: np.full(shape, np.nan) for name in names}
+    return {"note": notes_of(shape)} | {name: np.full(shape, np.nan) for name in names}
 
 
 def store(into: Columns, shape: tuple[int, ...], where: Any, columns: Columns) -> None:
@@ -159,33 +162,34 @@ def _tests(columns: Columns, kind: str) -> Tests:
     statistic, df, effect = (columns[kind + part] for part in ("", "_df", "_effect"))
     tests = Tests.chi_square(statistic, df, effect, columns["note"])
     # Only part of a test can be lacking, as when a group has one score and so no slope.
-    unexplained = np.isnan(tests.p) & ~tests.reasons.astype(bool)
-    return replace(tests, reasons=np.where(unexplained, "too few people to tell", tests.reasons))
+    unexplained = np.isnan(tests.p) & ~noted(tests.reasons)
+    reasons = tests.reasons.copy()
+    reasons[unexplained] = Reason.TOO_FEW_PEOPLE.note()
+    return replace(tests, reasons=reasons)
 
 
 def _explain(
     data: Responses, compared: Ints, anchored: Flags, omnibus: Columns, each: Columns
 ) -> None:
     """Give each missing test its most specific reason."""
-    notes: Texts = each["note"]
+    notes: Notes = each["note"]
     untested = ~(each["total_df"] > 0) & ~anchored[:, None]
     answered = cache(data.answered)
     for item in np.flatnonzero(untested.any(axis=1)):
         for column in np.flatnonzero(untested[item]):
             absent = [data.groups[g] for g in compared[column] if answered()[g, item] == 0]
             if absent:
-                notes[item, column] = f"nobody in {' or '.join(absent)} answered"
+                notes[item, column] = Reason.UNSEEN.note(group=" or ".join(absent))
             elif len(data.codes[item]) < 2:
-                notes[item, column] = "everyone gave the same answer"
+                notes[item, column] = Reason.CONSTANT.note()
         tested = compared[~untested[item]]
         if not (tested.size or omnibus["total_df"][item] > 0):
-            omnibus["note"][item] = "; ".join(sorted(set(notes[item]))[:3])
+            omnibus["note"][item] = joined(sorted(set(notes[item]), key=str)[:3])
         elif lacking := [name for g, name in enumerate(data.groups) if g not in tested]:
-            remarks = [omnibus["note"][item], f"no contrast for {listed(lacking, 3)}"]
-            omnibus["note"][item] = "; ".join(filter(None, remarks))
-    for item in np.flatnonzero(~omnibus["note"].astype(bool) & notes.astype(bool).any(axis=1)):
-        omnibus["note"][item] = "see the notes in .contrasts"
-    omnibus["note"][anchored] = notes[anchored] = "anchor"
+            omnibus["note"][item] += Reason.NO_CONTRAST.note(groups=listed(lacking, 3))
+    for item in np.flatnonzero(~noted(omnibus["note"]) & noted(notes).any(axis=1)):
+        omnibus["note"][item] = Reason.SEE_CONTRASTS.note()
+    omnibus["note"][anchored] = notes[anchored] = ANCHOR
 
 
 def _names(data: Responses, items: Flags) -> tuple[str, ...]:

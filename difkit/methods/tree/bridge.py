@@ -19,9 +19,9 @@ def log_p_chi_square(statistic: float, df: int) -> float:
     """In logs, so that covariates can be ranked even when their p-values underflow."""
     if (p := chdtrc(df, statistic)) > 1e-300:
         return float(np.log(p))
-    return float(_log_chi_density(np.sqrt(statistic), df) + np.log(statistic) / 2) - float(
-        np.log(statistic - df + 2)
-    )
+    # Far in the tail, the probability is the density times sqrt(x) / (x - df + 2).
+    log_density = _log_chi_density(np.sqrt([statistic]), df)[0]
+    return float(log_density + np.log(statistic) / 2 - np.log(statistic - df + 2))
 
 
 def log_p_any_cut(statistic: float, df: int, trim: float) -> float:

@@ -27,6 +27,15 @@ MOST_NUMBERS = 1_000_000  # in one array of chances
 def given_total(difficulty: Floats) -> tuple[Floats, Floats]:
     """log gamma_r as (totals, rows), and P(right | r) as (totals, rows, items).
 
+    gamma_r is the sum of exp(-sum of y_j b_j) over all patterns y with the total r.
+
+    Arguments:
+        difficulty: the b_j, as (rows, items). Each row is computed on its own.
+
+    Reference:
+        Andersen, E. B. (1972). The numerical solution of a set of conditional estimation equations.
+            Journal of the Royal Statistical Society B, 34, 42-54.
+
     >>> _, chances = given_total(np.log([[1, 3]]))
     >>> chances[1].round(2)  # with one of two right, it is probably the easier one
     array([[0.75, 0.25]])
@@ -123,7 +132,22 @@ class People:
 
 @dataclass(frozen=True)
 class RaschFit:
-    """One set of people, fitted."""
+    """The Rasch model, fitted to one set of people by conditional maximum likelihood.
+
+    `RaschFit.of(answers)` makes one.
+
+    Arguments:
+        people: the answers, sorted into booklets and total scores.
+        estimates: the difficulties as the search left them.
+        loglik: the conditional log-likelihood; NaN if the fit did not converge.
+
+    Attributes:
+        difficulty: each item's, centred on zero.
+        contributions: each person's share in the gradient, which a tree's tests are made from.
+
+    >>> RaschFit.of(np.array([[1, 0], [1, 0], [1, 0], [0, 1]])).difficulty.round(2)
+    array([-0.55,  0.55])
+    """
 
     people: People
     estimates: Floats  # (items,), with stand-ins for those that are not finite
@@ -131,6 +155,12 @@ class RaschFit:
 
     @classmethod
     def of(cls, answers: Ints, start: Floats | None = None) -> RaschFit:
+        """Fit the model.
+
+        Arguments:
+            answers: 0, 1, or -1 for no answer, as (people, items).
+            start: the difficulties to start from; by default zero.
+        """
         people = People(answers)
         (estimates,), (loglik,) = people.fit(np.ones((1, people.n), dtype=bool), start)
         return cls(people, estimates, float(loglik))

@@ -44,7 +44,9 @@ def best_cut(fit: RaschFit, scores: Floats, covariate: Covariate, min_size: int)
     people, (sizes, sums) = fit.people, covariate.totals(scores)
     level = np.arange(len(sizes))
     if covariate.kind == "nominal":  # every way to part the levels, with the first on the left
-        ways = (2 * np.arange(2 ** (len(sizes) - 1) - 1)[:, None] + 1) >> level & 1 == 1
+        # Bit k of a number says whether level k goes left. Odd numbers send the first one left.
+        odd_numbers = np.arange(1, 2 ** len(sizes) - 1, 2)
+        ways = ((odd_numbers[:, None] >> level) & 1).astype(bool)
         n_left, sums = ways @ sizes, ways @ sums
     else:
         n_left, sums = sizes.cumsum()[:-1], sums.cumsum(axis=0)[:-1]

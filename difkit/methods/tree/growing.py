@@ -10,9 +10,7 @@ from difkit.methods.tree.conditional import RaschFit
 from difkit.methods.tree.cuts import Condition, Cut, best_cut
 from difkit.methods.tree.instability import TRIM, Covariate, Instability, instability, whitened
 from difkit.results import adjust_p
-
-STABLE = "no covariate is significant"
-UNCONFIRMED = "the likelihood ratio confirms no cut"
+from difkit.results.reasons import NO_NOTE, Note, Reason
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Node:
     tests: dict[str, Instability] = field(default_factory=dict)
     cut: Cut | None = None
     children: list[Node] = field(default_factory=list)
-    stopped: str = ""  # why a leaf is a leaf
+    stopped: Note = NO_NOTE  # why a leaf is a leaf
 
     @property
     def rule(self) -> str:
@@ -68,12 +66,12 @@ def _finite(start: Floats) -> Floats:
     return (start - np.median(start)).clip(-8, 8)
 
 
-def _seek_cut(node: Node, covariates: list[Covariate], rules: Rules) -> str:
+def _seek_cut(node: Node, covariates: list[Covariate], rules: Rules) -> Note:
     """Fill in the node's tests and its cut, or say why it has none."""
     if len(node.people) < 2 * rules.min_size:
-        return "too few people to split"
+        return Reason.TOO_FEW_TO_SPLIT.note()
     if np.isnan(node.fit.loglik):
-        return "the fit did not converge"
+        return Reason.NODE_NOT_CONVERGED.note()
     scores = whitened(node.fit.contributions)
     here = {covariate.name: covariate.among(node.people) for covariate in covariates}
     node.tests = {
@@ -81,20 +79,20 @@ def _seek_cut(node: Node, covariates: list[Covariate], rules: Rules) -> str:
         for name, covariate in here.items()
     }
     if all(np.isnan(test.log_p) for test in node.tests.values()):
-        return "no covariate could be tested"
+        return Reason.NO_COVARIATE.note()
     unstable = [name for name, p in node.p_adjusted.items() if p < rules.alpha]
     if not unstable:
-        return STABLE
+        return Reason.STABLE.note()
     unstable.sort(key=lambda name: (node.tests[name].log_p, name))
     if len(node.path) == rules.max_depth:
-        return f"{unstable[0]} is significant, but max_depth is reached"
+        return Reason.TOO_DEEP.note(covariate=unstable[0])
     cuts = (best_cut(node.fit, scores, here[name], rules.min_size) for name in unstable)
-    reason = f"{unstable[0]} is significant, but no cut leaves {rules.min_size} people on each side"
+    reason = Reason.NO_CUT.note(covariate=unstable[0], people=rules.min_size)
     for cut in filter(None, cuts):
         if len(node.fit.people.outside) == 1 or _confirmed(cut, scores.shape[1], node, rules.alpha):
             node.cut = cut
-            return ""
-        reason = UNCONFIRMED
+            return NO_NOTE
+        reason = Reason.UNCONFIRMED.note()
     return reason
 
 

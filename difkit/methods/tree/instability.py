@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Floats, Ints
+from difkit.fitting.causes import check_levels
 from difkit.methods.tree.bridge import log_p_any_cut, log_p_chi_square, log_p_these_cuts
 
 TRIM = 0.1  # the share of people at each end of a number's range among whom no cut is tested
-MOST_LEVELS = 12  # of a nominal covariate, which can then be cut in 2,047 ways
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,8 @@ class Covariate:
             )
         is_number = column.dtype.kind in "iuf"
         codes, levels = pd.factorize(column if is_number else column.astype(str), sort=True)
-        if not is_number and len(levels) > MOST_LEVELS:
-            raise ValueError(
-                f"The covariate {name!r} has {len(levels)} levels, and a tree takes at most "
-                f"{MOST_LEVELS} that have no order. Merge some, or give it as a number."
-            )
+        if not is_number:
+            check_levels(name, len(levels))
         return cls(name, "continuous" if is_number else "nominal", levels, codes)
 
     def among(self, people: Ints) -> Covariate:

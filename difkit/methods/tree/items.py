@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from difkit.basics.arrays import Flags, Texts
-from difkit.fitting.effects import largest
-from difkit.methods.tree.growing import STABLE, UNCONFIRMED, Node
-from difkit.methods.wald import wald
+from difkit.basics.arrays import Flags
+from difkit.methods.tree.growing import Node
 from difkit.responses import Responses
-from difkit.results import Tests
+from difkit.results import Tests, largest
+from difkit.results.reasons import ANCHOR, NO_NOTE, Reason, are_anchors, item_notes, notes_of
 
 
 def split_data(data: Responses, node: Node) -> Responses:
@@ -27,39 +26,29 @@ def split_data(data: Responses, node: Node) -> Responses:
     )
 
 
-def split_tests(data: Responses, splits: list[Node], anchors: tuple[str, ...]) -> Tests:
-    """Wald tests between the branches of each split, as (items, splits)."""
-    shape = len(data.items), len(splits)
-    statistic, df, p, effect = np.full((4, *shape), np.nan)
-    tests = Tests(statistic, df, p, effect, np.full(shape, "", dtype=object))
-    for k, node in enumerate(splits):
-        try:
-            found = wald(split_data(data, node), anchors or None, model="rasch").omnibus
-        except ValueError as error:  # a branch may lack the anchors, say; the tree still stands
-            tests.reasons[:, k] = str(error)
-            continue
-        for name, values in vars(found).items():
-            getattr(tests, name)[:, k] = values
-    return tests
-
-
 def item_tests(by_split: Tests, root: Node, is_anchor: Flags) -> Tests:
     """One test for each item: its smallest p at any split, times its number of tests."""
-    n_items = len(is_anchor)
     if not root.children:
-        stable = root.stopped in (STABLE, UNCONFIRMED)
-        note = np.where(is_anchor, "anchor", "the tree has no split" if stable else root.stopped)
-        unanswerable = np.isnan(root.fit.difficulty) & ~is_anchor
-        note = np.where(unanswerable, "it has no finite difficulty", note).astype(object)
-        p = np.where(stable & ~is_anchor & ~unanswerable, 1.0, np.nan)
-        return Tests(p * np.nan, p * np.nan, p, p * 0, note)
-    clearest = by_split[np.arange(n_items), np.nan_to_num(by_split.p, nan=2).argmin(axis=1)]
-    p = np.minimum(clearest.p * np.count_nonzero(~np.isnan(by_split.p), axis=1), 1)
-    return replace(clearest, p=p, effect=largest(by_split.effect), reasons=_notes(by_split.note))
+        return _without_split(root, is_anchor)
+    clearest_split = np.nan_to_num(by_split.p, nan=2).argmin(axis=1)
+    clearest = by_split[np.arange(len(is_anchor)), clearest_split]
+    n_tests = np.count_nonzero(~np.isnan(by_split.p), axis=1)
+
+    # An item counts as an anchor only if it was one at every split.
+    anchored = are_anchors(by_split.reasons)
+    reasons = by_split.reasons.copy()
+    reasons[anchored & ~anchored.all(axis=1, keepdims=True)] = NO_NOTE
+    p = np.minimum(clearest.p * n_tests, 1)
+    return Tests(clearest.statistic, clearest.df, p, largest(by_split.effect), item_notes(reasons))
 
 
-def _notes(notes: Texts) -> Texts:
-    """An item counts as an anchor only if it was one at every split."""
-    said = [dict.fromkeys(note for note in row if note not in ("", "anchor")) for row in notes]
-    joined = np.array(["; ".join(row) for row in said], dtype=object)
-    return np.where((notes == "anchor").all(axis=1), "anchor", joined)
+def _without_split(root: Node, is_anchor: Flags) -> Tests:
+    """A stable root clears every item. One that stopped for another reason clears none."""
+    stable = Reason.STABLE in root.stopped or Reason.UNCONFIRMED in root.stopped
+    infinite = np.isnan(root.fit.difficulty)
+    reasons = notes_of(len(is_anchor), Reason.NO_SPLIT.note() if stable else root.stopped)
+    reasons[infinite] = Reason.INFINITE_DIFFICULTY.note()
+    reasons[is_anchor] = ANCHOR
+    cleared = stable & ~is_anchor & ~infinite
+    tests = Tests.without_statistic(np.where(cleared, 1.0, np.nan), reasons)
+    return replace(tests, effect=np.where(cleared, 0.0, np.nan))

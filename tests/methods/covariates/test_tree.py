@@ -14,7 +14,7 @@ import difkit as dk
 from difkit.methods.tree import cuts
 from difkit.methods.tree.bridge import log_p_any_cut, log_p_chi_square, log_p_these_cuts
 from difkit.methods.tree.conditional import RaschFit, given_total
-from difkit.methods.tree.growing import UNCONFIRMED
+from difkit.results.reasons import Reason
 from difkit.simulation import Counts
 
 PEERS = Path(__file__).parents[2] / "peers/covariates"
@@ -156,7 +156,7 @@ def test_booklets_that_go_with_a_covariate_are_not_dif():
         data = design.sample(seed)
         data.answers[:800, 10:] = -1  # the small group gives half of the answers to these items
         notes += dk.rasch_tree(data, "group").leaves["note"].tolist()
-    assert len(notes) == 6 and notes.count(UNCONFIRMED) >= 3
+    assert len(notes) == 6 and notes.count(Reason.UNCONFIRMED.value) >= 3
 
 
 def test_an_item_without_a_finite_difficulty_leaves_the_others_standing():

@@ -99,7 +99,7 @@ def test_an_item_that_a_group_never_saw(method):
     frame = answers()
     frame.loc[frame["group"] == "b", "q3"] = np.nan
     result = method(read(frame))
-    assert result.untested == ["q3"] and result.table.loc["q3", "note"] == "nobody in b answered"
+    assert result.untested == ["q3"] and result.table.loc["q3", "note"] == "nobody in b answered it"
     assert result.table.loc["q3", NUMBERS].isna().all()
     assert_frame_equal(result.table.drop("q3"), method(read(frame.drop(columns="q3"))).table)
 
