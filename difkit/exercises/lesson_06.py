@@ -6,6 +6,7 @@ import pandas as pd
 
 import difkit as dk
 from difkit.exercises.exercise import Exercise
+from difkit.results import Adjustment
 
 TRUE_MEAN, DIF = -0.3, 0.6
 
@@ -19,7 +20,7 @@ def _all_others() -> pd.DataFrame:
     return dk.likelihood_ratio(dk.datasets.verbal_aggression(), "all_others", "rasch").table
 
 
-def _n_flagged(adjust: str = "bh", n: int | None = None) -> list[int]:
+def _n_flagged(adjust: Adjustment = "bh", n: int | None = None) -> list[int]:
     data = dk.datasets.verbal_aggression()
     chosen = (dk.select_anchors(data, n, s, "rasch") for s in ("sparse", "rank", "purify"))
     return [len(dk.wald(data, anchors, "rasch", adjust=adjust).flagged) for anchors in chosen]

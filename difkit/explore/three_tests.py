@@ -12,9 +12,11 @@ from difkit.charts.style import DASHES, GREY, heading, scale
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
 from difkit.explore.studies import design_code
-from difkit.methods.likelihood_ratio import lagrange, likelihood_ratio
+from difkit.methods.lagrange import lagrange
+from difkit.methods.likelihood_ratio import likelihood_ratio
 from difkit.methods.one_item import three_views
 from difkit.methods.wald import wald
+from difkit.results.reasons import Reason
 from difkit.simulation.practice import practice_design
 from difkit.simulation.replication import Method
 
@@ -78,12 +80,13 @@ def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
     ]
     words = []
     for name, result in results.items():
-        statistic, note = result.omnibus.statistic[0], result.omnibus.note[0]
+        statistic, note = result.omnibus.statistic[0], result.omnibus.reasons[0]
         if np.isnan(statistic):
-            words.append(f"{name}: none ({note.split(';')[0]}).")
+            words.append(f"{name}: none ({str(note).split(';')[0]}).")
+        elif Reason.BY_CROSS_PRODUCT in note:
+            words.append(f"{name}: {statistic:.1f} (by the cross-product information).")
         else:
-            other = " (by the cross-product information)" * ("cross-product" in note)
-            words.append(f"{name}: {statistic:.1f}{other}.")
+            words.append(f"{name}: {statistic:.1f}.")
     right = np.bincount(data.membership, data.answers[:, 0]).astype(int)
     words.append(f"Right answers: {right[0]} reference and {right[1]} focal, in one data set.")
     yield Frame(

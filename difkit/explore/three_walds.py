@@ -7,7 +7,8 @@ from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer
 from difkit.explore.studies import ERROR_AND_POWER, Simulation, design_code, panels, simulating
 from difkit.methods.lord import lord
-from difkit.methods.wald import wald, wald2
+from difkit.methods.wald import wald
+from difkit.methods.wald2 import wald2
 from difkit.simulation.practice import practice_design
 from difkit.simulation.replication import Method
 

@@ -10,7 +10,7 @@ from difkit.charts.style import BLUE, finish, heading
 from difkit.charts.tree import PARTS, tree_layers, tree_rows
 from difkit.explore.controls import choice, slider
 from difkit.explore.explorer import Explorer, Frame
-from difkit.methods.tree import rasch_tree
+from difkit.methods.rasch_tree import rasch_tree
 from difkit.simulation.designs import many_covariates
 
 PATTERNS = [
