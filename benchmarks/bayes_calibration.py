@@ -14,7 +14,11 @@ import pandas as pd
 from scipy.stats import chisquare
 
 import difkit as dk
-from difkit.bayes.checks import draw_answers, log_likelihoods, prior_draws
+from difkit.bayes.checks import draw_answers, prior_lines
+from difkit.bayes.engines import Sampler
+from difkit.bayes.fit import BayesianFit
+from difkit.bayes.loo import log_likelihoods
+from difkit.bayes.sampling import Settings
 
 PEOPLE, ITEMS, KEPT, BINS = 150, 6, 99, 10
 # Narrower than the defaults, under which many tests drawn from the prior would measure nothing.
@@ -30,15 +34,16 @@ PRIORS = {
 
 def ranks(template, seed):
     rng = np.random.default_rng(seed)
-    truth = {name: values[0] for name, values in prior_draws(template, 1, rng).items()}
-    answers = np.concatenate([draw_answers(truth, g, PEOPLE, rng) for g in (0, 1)]).astype(np.int8)
+    model = template.model
+    truth = prior_lines(model, 1, rng)
+    answers = draw_answers(model, truth[0], model.mimic.causes.values, rng)
     answers[rng.random(answers.shape) < 0.05] = -1  # so that both of the program's sums are used
-    data = replace(template.mimic.data, answers=answers)
-    fit = dk.bayesian_mimic(data, data.items[3:], "2pl", engine="laplace", priors=PRIORS).fit
-    settings = replace(fit.settings, draws=250, seed=seed, retries=0, progress=False)
-    fit = replace(fit, engine="nuts", settings=settings)
-    kept = {name: np.concatenate(values)[::5][:KEPT] for name, values in fit.draws.items()}
-    both = {name: np.concatenate([truth[name][None], kept[name]]) for name in truth}
+    data = replace(model.mimic.data, answers=answers)
+    peak = dk.bayesian_mimic(data, data.items[3:], "2pl", engine="laplace", priors=PRIORS).fit.peak
+    sampler = Sampler("nuts", Settings(2, 250, 100, retries=0, seed=seed, progress=False))
+    kept = np.concatenate(BayesianFit(peak, sampler, sampler.sample(peak)).lines)[::5][:KEPT]
+    lines = np.concatenate([truth, kept])
+    both = model.variables(lines)
     quantities = {
         "alpha": both["alpha"][:, 0],
         "anchor's alpha": both["alpha"][:, -1],
@@ -47,7 +52,7 @@ def ranks(template, seed):
         "beta": both["beta"][:, 1, 0],
         "mu": both["mu"][:, 1],
         "sigma": both["sigma"][:, 1],
-        "log-likelihood": log_likelihoods(fit, {k: v[None] for k, v in both.items()})[0].sum(1),
+        "log-likelihood": log_likelihoods(peak, lines[None])[0].sum(1),
     }
     return {name: np.count_nonzero(values[1:] < values[0]) for name, values in quantities.items()}
 

@@ -4,13 +4,15 @@ python benchmarks/bayes_recovery.py [data sets for each latent SD]
 """
 
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 import difkit as dk
 from difkit.bayes.decisions import shortest_interval
+from difkit.bayes.engines import Sampler
+from difkit.bayes.fit import BayesianFit
+from difkit.bayes.sampling import Settings
 
 EVERY = 5  # the equal-SD model and Pathfinder are fitted to every fifth data set
 
@@ -56,19 +58,24 @@ def distance(fit, exact):
     }
 
 
+def full_model(data, anchors, engine, seed, equal_sd=False):
+    """The first of the two tested steps alone."""
+    peak = dk.bayesian_mimic(data, anchors, "2pl", engine="laplace", equal_sd=equal_sd).fit.peak
+    sampler = Sampler(engine, Settings(2, 1250, 100, retries=0, seed=seed, progress=False))
+    return BayesianFit(peak, sampler, sampler.sample(peak))
+
+
 def main(n):
     found, distances = [], []
     for seed in range(n):
         for sd in (0.5, 1.5):
             design = dk.designs.harpole(sizes=(500, 500), focal_sd=sd)
             data, truth = design.sample(seed), design.truth(seed)
-            laplace = dk.bayesian_mimic(data, design.anchors, "2pl", engine="laplace").fit
-            settings = replace(laplace.settings, seed=seed, retries=0, progress=False)
-            nuts = replace(laplace, engine="nuts", settings=settings)
+            laplace, nuts = (full_model(data, design.anchors, e, seed) for e in ("laplace", "nuts"))
             fits, others = {"free SDs": nuts}, {"laplace": laplace}
             if seed % EVERY == 0:
-                fits["equal SDs"] = replace(nuts, equal_sd=True)
-                others["pathfinder"] = replace(nuts, engine="pathfinder")
+                fits["equal SDs"] = full_model(data, design.anchors, "nuts", seed, equal_sd=True)
+                others["pathfinder"] = full_model(data, design.anchors, "pathfinder", seed)
             for name, fit in fits.items():
                 found.append({"model": name, "sd": sd} | recovery(fit, design, truth))
             for name, fit in others.items() if not nuts.failure else ():

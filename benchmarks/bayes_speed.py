@@ -15,16 +15,17 @@ import cmdstanpy  # noqa: F401
 
 import difkit as dk
 from difkit.bayes.compile import executable
+from difkit.bayes.engines import Sampler
 
 
 def cpu():
     return sum(os.times()[:4])
 
 
-def timed(label, fit, **settings):
-    fit = replace(fit, engine="nuts", settings=replace(fit.settings, progress=False, **settings))
+def timed(label, fit, program="marginal", **settings):
+    sampler = Sampler("nuts", replace(fit.sampler.settings, progress=False, **settings), program)
     start = cpu()
-    found, seconds = fit.diagnostics, cpu() - start
+    found, seconds = sampler.sample(fit.peak).diagnostics, cpu() - start
     print(
         f"{label}: {seconds:.1f} s, bulk ESS {found.ess_bulk:.0f}, R-hat {found.r_hat:.3f}, "
         f"{found.attempts} attempt(s), {found.ess_bulk / seconds:.2f} effective draws a second",
@@ -58,8 +59,7 @@ def main():
         timed("marginal, his model", his, seed=seed)
     if "--published" in sys.argv:
         executable("mimic_per_person")
-        published = replace(his, program="per_person")
-        timed("per person, as published", published, warmup=1000, draws=2000, retries=0)
+        timed("per person, as published", his, "per_person", warmup=1000, draws=2000, retries=0)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from . import explore as explore
 from .anchors import select_anchors as select_anchors
 from .basics.errors import ConvergenceError as ConvergenceError
 from .bayes.bayesian_mimic import bayesian_mimic as bayesian_mimic
-from .bayes.item_classes import item_mixture as item_mixture
-from .bayes.mixed import mixed_model as mixed_model
+from .bayes.classes.item_mixture import item_mixture as item_mixture
+from .bayes.mixed.mixed_model import mixed_model as mixed_model
 from .methods.check_anchors import check_anchors as check_anchors
 from .methods.fit_irt import fit_irt as fit_irt
 from .methods.lagrange import lagrange as lagrange

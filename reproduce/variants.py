@@ -7,12 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 import difkit as dk
+from difkit.bayes.engines import Sampler
 from difkit.bayes.fit import BayesianFit
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
 from difkit.fitting.contrasts import contrasts_of
 from difkit.fitting.latent_result import LatentResult, latent_result
 from difkit.fitting.wald_tests import wald_tests
+from difkit.results.reasons import NO_NOTE, Note, Reason
 from difkit.simulation import Counts
 
 
@@ -42,11 +44,12 @@ class _ShortRun(BayesianFit):
     """Judged by Harpole's rule. difkit's own checks ask for several times as many draws."""
 
     @property
-    def failure(self) -> str:
+    def failure(self) -> Note:
         found = self.diagnostics
         if found.r_hat < 1.1 and not found.divergences:
-            return ""
-        return f"R-hat is {found.r_hat:.2f}, with {found.divergences} divergences"
+            return NO_NOTE
+        problems = f"R-hat is {found.r_hat:.2f}, with {found.divergences} divergences"
+        return Reason.SAMPLER_FAILED.note(problems=problems, remedy="try more draws")
 
 
 @lru_cache(maxsize=2)
@@ -59,9 +62,11 @@ def _last_mimic(
         )
     laplace = _last_mimic(data, anchors, model, "laplace")
     settings = Settings(chains=2, draws=250, warmup=30, retries=0, progress=False)
-    full = _ShortRun(laplace.fit.mimic, laplace.fit.free, laplace.priors, True, engine, settings)
-    equal_slopes = full.but(laplace.equal_slopes_model.free, "Equal slopes", step=1)
-    return bayesian_result(full, equal_slopes, laplace.priors, laplace.adjust, laplace.alpha)
+    fits = []
+    for step, peak in enumerate([laplace.fit.peak, laplace.equal_slopes_model.peak]):
+        sampler = Sampler("nuts", settings).for_step(step)
+        fits.append(_ShortRun(peak, sampler, sampler.sample(peak)))
+    return bayesian_result(*fits, laplace.priors, laplace.adjust, laplace.alpha)
 
 
 def mimic(data: dk.Responses, anchors: Sequence[str], model: str, engine: str) -> BayesianResult:

@@ -5,30 +5,13 @@
 // alpha and b belong to the item, mu and sigma to the group, omega and beta to both.
 // Read this program first. mimic_marginal.stan samples the same posterior far faster.
 functions {
-  // The lowest omega allowed: the one that would make the focal slope, alpha + omega, zero.
-  vector lowest_omega(vector alpha, int positive_slopes) {
-    return positive_slopes ? -alpha : rep_vector(negative_infinity(), rows(alpha));
-  }
+  #include shared/lowest_omega.stan
 }
 data {
   int<lower=1> N, J, G;                   // people, items, groups
   array[N] int<lower=1, upper=G> group;
   array[N, J] int<lower=-1, upper=1> y;   // -1: no answer
-
-  // The DIF effects that are estimated. All others, the anchors' among them, are zero.
-  int<lower=0> n_omega;
-  array[n_omega] int<lower=2, upper=G> omega_group;
-  array[n_omega] int<lower=1, upper=J> omega_item;
-  int<lower=0> n_beta;
-  array[n_beta] int<lower=2, upper=G> beta_group;
-  array[n_beta] int<lower=1, upper=J> beta_item;
-  int<lower=0, upper=1> equal_sd;         // 1: every group's latent SD is 1, as published
-
-  // Each prior is a centre and a scale.
-  vector[2] alpha_prior, b_prior, omega_prior, beta_prior, mu_prior, log_sigma_prior;
-  int<lower=0, upper=1> positive_slopes;  // 1: no focal slope can switch its sign
-  int<lower=0, upper=1> on_log_ratio;     // 1: omega_prior is for log(focal slope / alpha)
-  int<lower=0, upper=1> sparse;           // 1: most effects are near zero, so none need be fixed
+  #include shared/effects.stan
 }
 parameters {
   vector[N] theta;

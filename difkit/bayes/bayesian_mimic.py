@@ -1,28 +1,30 @@
-"""Harpole's (2015) Bayesian MIMIC procedure, as one call."""
+"""Harpole's (2015) Bayesian MIMIC procedure, step by step. decisions.py has its statistic."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal, get_args
 
 import numpy as np
 
 from difkit.anchors import resolve_anchors
 from difkit.basics.arguments import check_choice
-from difkit.basics.arrays import MISSING, Flags
 from difkit.bayes.compile import cmdstan_folder
+from difkit.bayes.engines import Engine, Sampler
 from difkit.bayes.fit import BayesianFit
-from difkit.bayes.priors import SPARSE_SCALE, MimicPriors, PriorChoice, priors_of
+from difkit.bayes.laplace import approximate
+from difkit.bayes.limits import require_2pl, require_few_parameters
+from difkit.bayes.model import BayesianModel
+from difkit.bayes.priors import SPARSE_SCALE, PriorChoice, priors_of
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
-from difkit.fitting.calibration import Calibration, ModelChoice
+from difkit.bayes.stan_input import Program
+from difkit.fitting.calibration import ModelChoice
 from difkit.fitting.causes import causes_of
 from difkit.fitting.mimic.model import Mimic
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.fitting.requirements import refuse_survey, require_binary
 from difkit.responses import Responses
-from difkit.results import check_decision_rule
+from difkit.results import Adjustment, check_decision_rule
 
-ENGINES = ("nuts", "pathfinder", "laplace")
-MOST_PARAMETERS = 1500  # their covariance is kept whole, as the sampler's metric
 WARMUP = {"marginal": 100, "per_person": 1000}  # the first starts from the Laplace approximation
 SPARSE_NOTE = (
     f"No anchors: every effect has a Cauchy prior of scale {SPARSE_SCALE}, which assumes that "
@@ -32,15 +34,15 @@ SPARSE_NOTE = (
 
 def bayesian_mimic(
     data: Responses,
-    anchors: Iterable[str] | None = None,
+    anchors: Iterable[str] | Literal["sparse"] | None = None,
     model: ModelChoice = None,
     *,
-    engine: str = "nuts",
+    engine: Engine = "nuts",
     priors: PriorChoice = "weak",
     equal_sd: bool = False,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
-    program: str = "marginal",
+    program: Program = "marginal",
     chains: int = 2,
     draws: int = 1250,
     warmup: int | None = None,
@@ -51,16 +53,38 @@ def bayesian_mimic(
 ) -> BayesianResult:
     """Test binary items for DIF with a Bayesian MIMIC model, in Harpole's three steps.
 
-    The full model tests each slope effect, omega. A model with equal slopes tests each intercept
-    effect, beta. The third, `.final_model`, keeps the effects found, and is fitted on first use.
+        logit P(right) = (alpha + omega) * theta - alpha * b + beta,    theta ~ normal(mu, sigma)
 
-    anchors: item names; None selects them; "sparse" fixes none, and puts a sparsity prior on all.
-    engine: "nuts"; "pathfinder", a variational fit; or "laplace", which needs no CmdStan.
-    priors: "weak", "harpole", "harpole_applied", or your own, such as {"omega": (0, 0.3)}.
-    equal_sd: True gives the published model, which is biased where the latent SDs differ.
-    adjust: "none" flags an item if any of its HPD intervals excludes zero, as Harpole did.
-    program: "marginal", or "per_person" for the slow program as it was published.
-    draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
+    The full model tests each slope effect, omega. A model with equal slopes tests each intercept
+    effect, beta. An effect's p is 2 * min(P(effect < 0), P(effect > 0)) under its posterior. The
+    third model, `.final_model`, keeps the effects found, and is fitted on first use.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: names of items without DIF. None selects them. "sparse" fixes none, and gives
+            every effect a prior that is sharply peaked at zero.
+        model: the item model. By default the data decide.
+        engine: "nuts"; "pathfinder", a variational fit; or "laplace", which needs no CmdStan.
+        priors: "weak", "harpole", "harpole_applied", or your own, such as {"omega": (0, 0.3)}.
+        equal_sd: True gives the published model, which is biased where the latent SDs differ.
+        adjust: the correction for many tests. "none" flags an item if any of its HPD intervals
+            excludes zero, as Harpole did.
+        alpha: the level of the tests. Intervals hold 1 - alpha of the posterior.
+        program: "marginal", or "per_person" for the slow program as it was published.
+        chains: how many chains to run, at least two.
+        draws: how many draws to keep from each chain.
+        warmup: each chain's steps before those; by default 100, or 1,000 for "per_person".
+        retries: how many longer runs a fit gets if it fails its checks.
+        seed: the same seed gives the same draws.
+        progress: False hides the progress bars.
+        options: the number of answer options, which centres the prior on guessing.
+
+    Returns:
+        A `BayesianResult`: the common result, with `.intervals`, `.posterior` and the fits.
+
+    Reference:
+        Harpole, J. K. (2015). A Bayesian MIMIC model for testing non-uniform DIF in two and three
+        groups. Dissertation, University of Kansas.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(dif_size=0.7)
@@ -69,73 +93,43 @@ def bayesian_mimic(
     True
     """
     check_decision_rule(adjust, alpha)
-    check_choice("engine", engine, ENGINES)
+    check_choice("engine", engine, get_args(Engine.__value__))
     check_choice("program", program, WARMUP)
-    chosen, warmup = priors_of(priors), WARMUP[program] if warmup is None else warmup
-    settings = Settings(chains, draws, warmup, retries, seed, progress)
-    if engine != "laplace":
-        cmdstan_folder()  # say at once if it is missing
-    calibration = calibrate_groups(data, model, options)
-    if (size := 2 * len(data.items) * len(data.groups)) > MOST_PARAMETERS:
-        raise ValueError(
-            f"{len(data.items)} items in {len(data.groups)} groups have {size} parameters, and the "
-            f"Bayesian MIMIC model takes at most {MOST_PARAMETERS}. Use dk.mimic."
-        )
-    _require_2pl(calibration, chosen_by_data=model is None)
-
-    sparse = isinstance(anchors, str) and anchors == "sparse"
-    if sparse:
-        chosen = _sparse_priors(calibration, chosen, engine)
-        calibration = calibration.with_note(SPARSE_NOTE)
-        fixed = np.array([], dtype=int)
-    else:
-        calibration, fixed = resolve_anchors(calibration, anchors)
-    mimic = Mimic(calibration, causes_of(data), fixed)
-    free = mimic.studied(interaction=True)
-    full = BayesianFit(mimic, free, chosen, equal_sd, engine, settings, program, sparse)
-    equal_slopes = full.but(mimic.studied(interaction=False), "Equal slopes", step=1)
-    return bayesian_result(full, equal_slopes, priors_of(priors), adjust, alpha)
-
-
-def _sparse_priors(calibration: Calibration, chosen: MimicPriors, engine: str) -> MimicPriors:
-    if engine != "nuts":
+    chosen, sparse = priors_of(priors), isinstance(anchors, str) and anchors == "sparse"
+    warmup = WARMUP[program] if warmup is None else warmup
+    sampler = Sampler(engine, Settings(chains, draws, warmup, retries, seed, progress), program)
+    if sparse and engine != "nuts":
         raise ValueError(
             "anchors='sparse' needs engine='nuts': its posterior is too far from a normal one for "
             f"engine={engine!r}."
         )
-    calibration.require_link(np.arange(len(calibration.models)))
-    return replace(chosen, omega=(0, SPARSE_SCALE), beta=(0, SPARSE_SCALE))
+    if engine != "laplace":
+        cmdstan_folder()  # say at once if it is missing
 
+    # 1. Choose the item model.
+    calibration = calibrate_groups(data, model, options)
+    require_few_parameters(data, "the Bayesian MIMIC model", "dk.mimic")
+    require_2pl(calibration, chosen_by_data=model is None)
 
-def _require_2pl(calibration: Calibration, chosen_by_data: bool) -> None:
-    """Refuse data on which this model would invent DIF, or state too much certainty."""
-    data = calibration.data
-    refuse_survey(data, "The Bayesian MIMIC model", "dk.mimic")
-    require_binary(data, "The Bayesian MIMIC model", "dk.mimic")
-    if chosen_by_data and "3pl" in calibration.models:
-        raise ValueError(
-            "These answers show guessing, which the Bayesian MIMIC model lacks and would mistake "
-            "for DIF. Use dk.mimic, which fits the 3PL, or insist with model='2pl'."
-        )
-    if set(calibration.models) - {"2pl", "graded"}:
-        raise ValueError(
-            f"The Bayesian MIMIC model is a 2PL. For the {calibration.model_name}, use dk.mimic."
-        )
-    if (backward := _against_the_rest(data)).any():
-        raise ValueError(
-            f"Item {data.items[backward.argmax()]!r} runs against the other items, but the prior "
-            "keeps every slope positive. Reverse its scoring or leave it out, or use dk.mimic."
-        )
+    # 2. Put the groups on one scale: by anchors, or by a prior that expects little DIF.
+    if sparse:
+        calibration.require_link(np.arange(len(data.items)))
+        calibration, fixed = calibration.with_note(SPARSE_NOTE), np.array([], dtype=int)
+        in_tests = replace(chosen, omega=(0, SPARSE_SCALE), beta=(0, SPARSE_SCALE))
+    else:
+        (calibration, fixed), in_tests = resolve_anchors(calibration, anchors), chosen
+    mimic = Mimic(calibration, causes_of(data), fixed)
 
+    # 3. State the two models, and find each posterior's peak. Sampling starts there.
+    both_effects, beta_only = mimic.studied(interaction=True), mimic.studied(interaction=False)
+    full = BayesianModel("Full model", mimic, both_effects, in_tests, equal_sd, sparse)
+    equal_slopes = replace(full, name="Equal slopes", free=beta_only)
+    full_peak, equal_slopes_peak = approximate(full), approximate(equal_slopes)
 
-def _against_the_rest(data: Responses) -> Flags:
-    """Which items have a clearly negative covariance with the sum of the others, within groups?"""
-    total, variance = np.zeros((2, len(data.items)))
-    for group in range(len(data.groups)):
-        answers = data.answers[data.membership == group]
-        seen = answers != MISSING
-        centred = (answers - (answers == 1).sum(axis=0) / seen.sum(axis=0).clip(1)) * seen
-        products = centred * (centred.sum(axis=1, keepdims=True) - centred)
-        total += products.sum(axis=0)
-        variance += np.vecdot(products.T, products.T)
-    return total < -3 * np.sqrt(variance)
+    # 4. Sample from both posteriors.
+    full_fit = BayesianFit(full_peak, sampler, sampler.sample(full_peak))
+    second = sampler.for_step(1)
+    equal_slopes_fit = BayesianFit(equal_slopes_peak, second, second.sample(equal_slopes_peak))
+
+    # 5. Test omega in the first and beta in the second, and decide.
+    return bayesian_result(full_fit, equal_slopes_fit, chosen, adjust, alpha)

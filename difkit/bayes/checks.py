@@ -1,106 +1,120 @@
-"""Checking a Bayesian MIMIC model: draws from its prior, predictive checks, and LOO."""
-
-from typing import Any
+"""Checking a Bayesian MIMIC model against data: draws from its prior, and predictive checks."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from difkit.basics.arrays import MISSING, Flags, Floats
-from difkit.bayes.laplace import INTERCEPTS, SLOPES
-from difkit.bayes.posterior import MimicPosterior, with_group_items
+from difkit.basics.arrays import MISSING, Floats, Ints
+from difkit.bayes.model import BayesianModel
+from difkit.bayes.patterns import graded_items
 from difkit.fitting.mimic.model import BETA, OMEGA
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.solver.evaluation import posteriors
-from difkit.responses import Responses
 
 REPLICATIONS = 200
-LOO_DRAWS = 500  # of each chain
+PEOPLE_AT_ONCE = 4000  # this bounds the memory for their curves
 
 
-def prior_draws(fit: MimicPosterior, n: int, rng: np.random.Generator) -> dict[str, Floats]:
-    """Each variable as (n, ...), from the prior alone."""
-    priors, (n_items, n_focal, _) = fit.priors, fit.free.shape
-    free = np.pad(fit.free, ((0, 0), (1, 0), (0, 0))).swapaxes(0, 1)  # (groups, items, 2)
-    noise = rng.standard_cauchy if fit.sparse else rng.standard_normal
+def prior_lines(model: BayesianModel, n: int, rng: np.random.Generator) -> Floats:
+    """Draws from the prior alone, as (n, 1 + causes, parameters)."""
+    layout, priors, n_causes = model.layout, model.priors, model.free.shape[1]
+    lines = np.zeros((n, 1 + n_causes, layout.n_parameters))
+    reference, added = lines[:, 0], lines[:, 1:]
+    reference[:, layout.slopes], added[..., layout.slopes] = _prior_slopes(model, n, rng)
 
-    def effects(prior: tuple[float, float], k: int) -> Floats:
-        return (prior[0] + prior[1] * noise((n, *free.shape[:2]))) * free[..., k]
+    item_of_step = layout.item[layout.intercepts]
+    b = rng.normal(*priors.b, (n, len(item_of_step)))
+    for item in np.flatnonzero(graded_items(layout)):
+        b[:, item_of_step == item] = np.sort(b[:, item_of_step == item])
+    reference[:, layout.intercepts] = -reference[:, layout.intercept_slopes] * b
+    beta = _prior_effects(model, priors.beta, BETA, n, rng)
+    added[..., layout.intercepts] = beta[..., item_of_step]
 
-    alpha, omega = np.empty((n, 1, n_items)), np.empty((n, *free.shape[:2]))
+    if (usual := model.mimic.calibration.prior) is not None:
+        centre, precision = usual.mean[0, layout.guessing], usual.precision[0, layout.guessing]
+        reference[:, layout.guessing] = rng.normal(centre, precision**-0.5, (n, len(centre)))
+    added[..., MEAN] = rng.normal(*priors.mu, (n, n_causes))
+    if not model.equal_sd:
+        added[..., LOG_SD] = rng.normal(*priors.log_sigma, (n, n_causes))
+    return lines
+
+
+def _prior_effects(
+    model: BayesianModel, prior: tuple[float, float], kind: int, n: int, rng: np.random.Generator
+) -> Floats:
+    """(n, causes, items), with zero where the effect is fixed."""
+    free, (centre, scale) = model.free[..., kind].T, prior
+    shape = (n, *free.shape)
+    noise = rng.standard_cauchy(shape) if model.sparse else rng.standard_normal(shape)
+    return (centre + scale * noise) * free
+
+
+def _prior_slopes(model: BayesianModel, n: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Alpha and omega. An item is drawn again until its focal slopes are positive, if they must."""
+    priors, (distinct, alpha_of) = model.priors, model.alphas
+    n_items, n_causes, _ = model.free.shape
+    alpha, omega = np.empty((n, 1, n_items)), np.empty((n, n_causes, n_items))
     wanted = np.ones(alpha.shape, dtype=bool)
-    for _ in range(1000):  # an item is drawn again until its focal slopes are positive
-        np.copyto(alpha, rng.lognormal(*priors.alpha, alpha.shape), where=wanted)
+    for _ in range(1000):
+        new_alpha = rng.lognormal(*priors.alpha, (n, 1, len(distinct)))[..., alpha_of]
+        np.copyto(alpha, new_alpha, where=wanted)
         if priors.omega is None:
-            new = alpha * np.expm1(effects(priors.log_slope_ratio, OMEGA))
+            log_ratio = _prior_effects(model, priors.log_slope_ratio, OMEGA, n, rng)
+            new_omega = alpha * np.expm1(log_ratio)
         else:
-            new = effects(priors.omega, OMEGA)
-        np.copyto(omega, new, where=wanted)
+            new_omega = _prior_effects(model, priors.omega, OMEGA, n, rng)
+        np.copyto(omega, new_omega, where=wanted)
         wanted = (alpha + omega < 0).any(axis=1, keepdims=True) & priors.positive_slopes
         if not wanted.any():
-            break
-    else:
-        raise ValueError("The prior on omega leaves almost no positive slopes. Make it narrower.")
-    is_focal = np.arange(n_focal + 1) > 0
-    log_sigma = rng.normal(*priors.log_sigma, (n, n_focal + 1)) * is_focal * (not fit.equal_sd)
-    draws = {"alpha": alpha[:, 0], "b": rng.normal(*priors.b, (n, n_items)), "omega": omega}
-    draws |= {"beta": effects(priors.beta, BETA), "sigma": np.exp(log_sigma)}
-    return with_group_items(draws | {"mu": rng.normal(*priors.mu, (n, n_focal + 1)) * is_focal})
+            return alpha[:, 0], omega
+    raise ValueError("The prior on omega leaves almost no positive slopes. Make it narrower.")
 
 
-def draw_answers(draw: dict[str, Floats], group: int, n: int, rng: np.random.Generator) -> Flags:
-    """The answers of `n` new people of one group, under one draw of the parameters."""
-    theta = rng.normal(draw["mu"][group], draw["sigma"][group], (n, 1))
-    p = expit(draw["slope"][group] * theta + draw["intercept"][group])
-    return rng.random(p.shape) < p
+def draw_answers(
+    model: BayesianModel, lines: Floats, causes: Floats, rng: np.random.Generator
+) -> Ints:
+    """The answers of new people with these `causes`, (people, causes), under one draw."""
+    layout, n_people = model.layout, len(causes)
+    if (causes == causes[0]).all():  # they share one set of curves
+        causes = causes[:1]
+    parameters = lines[0] + causes @ lines[1:]
+    z = rng.standard_normal(n_people).reshape(len(parameters), -1)
+    theta = parameters[:, MEAN, None] + np.exp(parameters[:, LOG_SD, None]) * z
+    answers = np.empty((n_people, layout.n_items), dtype=np.int8)
+    for family in layout.item_families:
+        # These arrays are (sets of curves, items, categories, people who share a set).
+        at_most = np.exp(family.curves_at(parameters, theta).log_p[:, :, :-1]).cumsum(axis=2)
+        luck = rng.random(at_most[:, :, :1].shape)
+        answers[:, family.items] = (luck > at_most).sum(axis=2).mT.reshape(n_people, -1)
+    return answers
 
 
-def predictive_check(
-    data: Responses, draws: dict[str, Floats], rng: np.random.Generator
-) -> pd.DataFrame:
+def predictive_check(model: BayesianModel, draws: Floats, rng: np.random.Generator) -> pd.DataFrame:
     """Statistics of the total score, beside their mean and 95% range over new data sets."""
-    scores = np.arange(len(data.items) + 1)
+    data, causes = model.mimic.data, model.mimic.causes.values
+    scores = np.arange((data.n_categories - 1).sum() + 1)
+    answered = data.answers != MISSING  # new people skip the same items
 
-    def statistics(right: Flags) -> Floats:
-        total = right.sum(axis=1)
+    def statistics(total: Ints) -> Floats:
         shares = np.bincount(total, minlength=len(scores)) / len(total)
         return np.array([total.mean(), total.std(), *shares])
 
-    each = [dict(zip(draws, one, strict=True)) for one in zip(*draws.values(), strict=True)]
+    def new_totals(lines: Floats, people: Ints) -> Ints:
+        totals = []
+        for some in np.array_split(people, len(people) // PEOPLE_AT_ONCE + 1):
+            answers = draw_answers(model, lines, causes[some], rng)
+            totals.append((answers * answered[some]).sum(axis=1))
+        return np.concatenate(totals)
+
     names = pd.Index(["mean", "sd", *(f"score {score}" for score in scores)], name="statistic")
     tables = {}
     for group, name in enumerate(data.groups):
-        answers = data.answers[data.membership == group]
-        seen = answers != MISSING  # new people skip the same items
-        new = np.array([statistics(draw_answers(d, group, len(seen), rng) & seen) for d in each])
-        low, high = np.quantile(new, [0.025, 0.975], axis=0)
-        columns = {"score": [np.nan, np.nan, *scores], "observed": statistics(answers == 1)}
-        columns |= {"expected": new.mean(axis=0), "low": low, "high": high}
+        people = np.flatnonzero(data.membership == group)
+        new = np.array([statistics(new_totals(lines, people)) for lines in draws])
+        columns = {
+            "score": [np.nan, np.nan, *scores],
+            "observed": statistics((data.answers[people] * answered[people]).sum(axis=1)),
+            "expected": new.mean(axis=0),
+            "low": np.quantile(new, 0.025, axis=0),
+            "high": np.quantile(new, 0.975, axis=0),
+        }
         tables[name] = pd.DataFrame(columns, index=names)
     return pd.concat(tables, names=["group"])
-
-
-def log_likelihoods(fit: MimicPosterior, draws: dict[str, Floats]) -> Floats:
-    """Each person's marginal log-likelihood under each draw, (chains, draws, people)."""
-    sample = fit.mimic.calibration.sample  # its table has a full row for each group
-    tables = np.empty((*draws["mu"].shape, sample.layout.n_parameters))
-    tables[..., SLOPES], tables[..., INTERCEPTS] = draws["slope"], draws["intercept"]
-    tables[..., MEAN], tables[..., LOG_SD] = draws["mu"], np.log(draws["sigma"])
-    found = np.empty((*tables.shape[:2], sample.n_people))
-    for at in np.ndindex(tables.shape[:2]):
-        batches = posteriors(sample, tables[at], fit.mode.point.n_nodes)
-        by_pattern = np.concatenate([part for batch in batches for part in batch.log_likelihoods])
-        found[at] = by_pattern[sample.pattern_of_person]
-    return found
-
-
-def loo(fit: MimicPosterior) -> Any:
-    import arviz_stats
-    from arviz_base import from_dict
-
-    every = max(fit.draws["mu"].shape[1] // LOO_DRAWS, 1)
-    draws = {name: values[:, ::every] for name, values in fit.draws.items()}
-    groups = {"posterior": {"alpha": draws["alpha"]}}
-    groups["log_likelihood"] = {"answers": log_likelihoods(fit, draws)}
-    tree = from_dict(groups, sample_dims=["chain", "draw"], dims={"answers": ["person"]})
-    return arviz_stats.loo(tree, pointwise=True)

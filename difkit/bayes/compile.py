@@ -2,19 +2,20 @@
 
 import hashlib
 import os
-import shutil
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import indent
 
 from difkit.resources import resource
 
 HOW_TO_INSTALL = (
-    "Get it with `conda install -c conda-forge cmdstan cmdstanpy arviz platformdirs` (Python 3.12 "
-    "or later), or `pip install 'difkit[bayes]'` and then `install_cmdstan`. "
-    "dk.bayesian_mimic(..., engine='laplace') runs without it."
+    "Get it with `conda install -c conda-forge cmdstan` and `pip install 'difkit[bayes]'`; without "
+    "conda, run `install_cmdstan` after the second. dk.bayesian_mimic(..., engine='laplace') runs "
+    "without it."
 )
 # cmdstanpy changes the working folder and reads os.environ, so it compiles in a process of its own.
 # O1 lets Stan differentiate whole matrices at a time.
@@ -65,14 +66,24 @@ def programs() -> list[str]:
 
 
 def source(program: str) -> str:
-    """A program's text, for reading in class.
+    """A program's text, with the shared files that it includes, for reading in class.
+
+    Arguments:
+        program: its name, one of `programs()`.
 
     >>> "bernoulli_logit" in source("mimic_per_person")
     True
     """
     if program not in programs():
         raise ValueError(f"There is no program {program!r}. Choose from {', '.join(programs())}.")
-    return (resource("stan") / f"{program}.stan").read_text(encoding="utf-8")
+
+    def text_of(name: str) -> str:
+        return (resource("stan") / name).read_text(encoding="utf-8")
+
+    def included(line: re.Match[str]) -> str:
+        return indent(text_of(line["name"]), line["indent"])
+
+    return re.sub(r"(?P<indent> *)#include (?P<name>\S+)\n", included, text_of(f"{program}.stan"))
 
 
 def cached_path(program: str) -> Path:
@@ -96,7 +107,8 @@ def executable(program: str) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Built aside and then renamed, so that nobody can run half of an executable.
     with TemporaryDirectory(dir=target.parent) as folder:
-        copy = Path(shutil.copy(resource("stan") / f"{program}.stan", folder))
+        copy = Path(folder) / f"{program}.stan"
+        copy.write_text(source(program), encoding="utf-8")
         command = [sys.executable, "-c", COMPILE, str(copy)]
         done = subprocess.run(command, env=stan_environment(), capture_output=True, text=True)
         if done.returncode:

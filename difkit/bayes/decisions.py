@@ -1,4 +1,9 @@
-"""From a posterior to a decision: tail probabilities, and intervals that agree with them."""
+"""From a posterior to a decision: tail probabilities, and intervals that agree with them.
+
+statistic = posterior mean / posterior SD
+p         = 2 * min(P(effect < 0), P(effect > 0))
+item's p  = 1 - (1 - its smallest p) ** its number of effects        (Sidak)
+"""
 
 from dataclasses import dataclass
 
@@ -7,7 +12,9 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from difkit.basics.arrays import Flags, Floats
-from difkit.fitting.mimic.model import Mimic
+from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
+from difkit.results import Findings, Tests, largest
+from difkit.results.reasons import Notes, item_notes
 
 FEW = 10  # draws beyond zero; a count below this says little about the size of the tail
 
@@ -22,14 +29,24 @@ class Summary:
     low: Floats
     high: Floats
 
-    def table(self, mimic: Mimic) -> pd.DataFrame:
-        """For arrays of (items, focal groups, 2): a row per item, group and effect."""
-        levels = [mimic.data.items, mimic.causes.names, ["omega", "beta"]]
-        return self.frame(pd.MultiIndex.from_product(levels, names=["item", "group", "effect"]))
+    def where(self, condition: Flags, other: Summary | None = None) -> Summary:
+        """These summaries where the condition holds, and elsewhere the other's or NaN."""
+        return Summary(
+            **{
+                name: np.where(condition, values, getattr(other, name) if other else np.nan)
+                for name, values in vars(self).items()
+            }
+        )
 
     def frame(self, index: pd.Index) -> pd.DataFrame:
         names = ("mean", "sd", "low", "high", "p")
         return pd.DataFrame({name: getattr(self, name).ravel() for name in names}, index)
+
+
+def effect_table(summary: Summary, mimic: Mimic) -> pd.DataFrame:
+    """For summaries of (items, causes, 2): a row per item, cause and effect."""
+    levels = [mimic.data.items, mimic.causes.names, ["omega", "beta"]]
+    return summary.frame(pd.MultiIndex.from_product(levels, names=["item", "group", "effect"]))
 
 
 def summarise_normal(mean: Floats, sd: Floats, alpha: float) -> Summary:
@@ -54,7 +71,6 @@ def summarise_draws(draws: Floats, alpha: float) -> Summary:
     # It is overruled where the draws clearly contradict it, as they do for a skewed posterior.
     far_tail = np.minimum(ndtr(-np.abs(mean) / sd), np.minimum(beyond + 3, FEW) / n)
     p = 2 * np.where(beyond < FEW, np.maximum(far_tail, (beyond - 1) / n), beyond / n)
-
     return Summary(mean, sd, p, *shortest_interval(draws, alpha, excludes_zero=p < alpha))
 
 
@@ -85,3 +101,28 @@ def smallest_p(p: Floats, *, corrected: bool) -> Floats:
         return smallest
     with np.errstate(divide="ignore"):  # the log of zero, where p is one
         return -np.expm1(np.count_nonzero(~np.isnan(p), axis=-1) * np.log1p(-smallest))
+
+
+def as_one_test(z: Floats, p: Floats, effect: Floats, reasons: Notes, *, corrected: bool) -> Tests:
+    """The effects along the last axis as one test: that of the clearest among them."""
+    statistic = largest(z.reshape(-1, z.shape[-1])).reshape(z.shape[:-1])
+    no_df = np.full(statistic.shape, np.nan)
+    return Tests(statistic, no_df, smallest_p(p, corrected=corrected), effect, reasons)
+
+
+def mimic_findings(
+    mimic: Mimic, summary: Summary, effect: Floats, reasons: Notes, *, corrected: bool
+) -> Findings:
+    """Test each omega and beta, the two together, and all of an item's together.
+
+    Harpole's rule is not `corrected`: it takes an item's smallest p as it stands.
+    """
+    z, p, no_df = summary.mean / summary.sd, summary.p, np.full(reasons.shape, np.nan)
+    by_comparison = {"total": as_one_test(z, p, effect, reasons, corrected=corrected)}
+    for name, k in {"nonuniform": OMEGA, "uniform": BETA}.items():
+        by_comparison[name] = Tests(z[..., k], no_df, p[..., k], summary.mean[..., k], reasons)
+    z_by_item, p_by_item = z.reshape(len(z), -1), p.reshape(len(p), -1)
+    omnibus = as_one_test(
+        z_by_item, p_by_item, largest(effect), item_notes(reasons), corrected=corrected
+    )
+    return Findings(mimic.causes.names, omnibus, by_comparison)

@@ -7,25 +7,41 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
+from difkit import charts
 from difkit.basics.arrays import Floats
 from difkit.bayes import checks
-from difkit.bayes.decisions import shortest_interval
+from difkit.bayes.decisions import effect_table, shortest_interval
+from difkit.bayes.loo import loo
+from difkit.bayes.model import own_rows
 from difkit.bayes.posterior import MimicPosterior
+from difkit.bayes.sampling import Draws
+from difkit.results import Chart, Display, Displayed
 
 if TYPE_CHECKING:
-    import altair as alt
     import xarray as xr
 
-BY_BOTH = ("omega", "beta", "slope", "difficulty")
-DIMS = {"alpha": ["item"], "b": ["item"], "mu": ["group"], "sigma": ["group"]}
-DIMS |= {name: ["group", "item"] for name in BY_BOTH}
+DIMS = {  # a variable has the axis of steps only if some item has several
+    "alpha": ["item"],
+    "b": ["item", "step"],
+    "guessing": ["item"],
+    "mu": ["group"],
+    "sigma": ["group"],
+    "omega": ["group", "item"],
+    "beta": ["group", "item"],
+    "slope": ["group", "item"],
+    "difficulty": ["group", "item", "step"],
+}
 MOST_PANELS = 12
 
 
-class BayesianFit(MimicPosterior):
-    """See `.posterior`, `.items`, `.groups`, `.effects`, `.diagnostics`, the checks and the plots.
+class BayesianFit(MimicPosterior, Displayed):
+    """One of the three models of `dk.bayesian_mimic`, fitted.
+
+    Attributes:
+        items, groups, effects: tables of estimates, with 95% HPD intervals.
+        posterior: the draws, for ArviZ. The Laplace engine makes them on first use.
+        diagnostics: the sampler's checks.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(focal_sd=1.5)
@@ -40,144 +56,181 @@ class BayesianFit(MimicPosterior):
 
         alpha and b are the reference group's; slope and difficulty are each group's own.
         """
-        data, labelled = self.mimic.data, replace(self._draws, values=self.draws)
-        tree = labelled.datatree(DIMS, {"item": data.items, "group": data.groups})
-        tree["posterior"] = tree["posterior"].to_dataset().transpose(..., "item", "group")
+        draws, data = self.draws, self.model.mimic.data
+        dims = {name: axes[: draws[name].ndim - 2] for name, axes in DIMS.items() if name in draws}
+        coords: dict[str, Any] = {"item": data.items, "group": self._line_names}
+        if "step" in dims["b"]:
+            coords["step"] = range(1, data.n_categories.max())
+        tree = replace(self.sampled or Draws({}), values=draws).datatree(dims, coords)
+        tree["posterior"] = tree["posterior"].to_dataset().transpose(..., *coords)
         return tree
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """A row per item and group: its own slope and difficulty, with 95% HPD intervals."""
-        data, estimates = self.mimic.data, self.parameters
+        """A row per item and group: its own slope and difficulties, with 95% HPD intervals."""
+        data, estimates = self.model.mimic.data, self.parameters
         columns = self._interval("slope", "slope", estimates.slope)
-        columns |= self._interval("difficulty", "difficulty", estimates.difficulty[..., 0])
+        by_step = self._interval("", "difficulty", estimates.difficulty)
+        n_steps = estimates.difficulty.shape[2]
+        for step in range(n_steps):
+            name = f"difficulty_{step + 1}" if n_steps > 1 else "difficulty"
+            columns |= {name + end: values[..., step] for end, values in by_step.items()}
+        if len(self.model.layout.guessing):
+            unseen = estimates.slope * 0
+            floor = unseen if self.failure else unseen + self.draws["guessing"].mean(axis=(0, 1))
+            columns |= self._interval("guessing", "guessing", floor)
         index = pd.MultiIndex.from_product([data.items, data.groups], names=["item", "group"])
         return pd.DataFrame({name: v.T.ravel() for name, v in columns.items()}, index=index)
 
     @cached_property
     def groups(self) -> pd.DataFrame:
         """A row per group: its latent mean and SD, with 95% HPD intervals."""
-        columns = self._interval("mean", "mu", self.parameters.mean)
-        columns |= self._interval("sd", "sigma", self.parameters.sd)
-        return pd.DataFrame(columns, index=pd.Index(self.mimic.data.groups, name="group"))
+        mean, sd = self.traits
+        columns = self._interval("mean", "mu", mean) | self._interval("sd", "sigma", sd)
+        return pd.DataFrame(columns, index=pd.Index(self._line_names, name="group"))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
         """A row per estimated omega and beta of this one model, with its 95% HPD interval."""
-        return self.summarise_effects(0.05).table(self.mimic)[self.free.ravel()]
+        return effect_table(self.summarise_effects(0.05), self.model.mimic)[self.model.free.ravel()]
+
+    @property
+    def _line_names(self) -> tuple[str, ...]:
+        return (self.model.mimic.data.reference, *self.model.mimic.causes.names)
 
     def _interval(self, column: str, variable: str, estimate: Floats) -> dict[str, Floats]:
+        """An estimate beside the ends of its interval, which are NaN wherever it is."""
         low, high = np.full((2, *estimate.shape), np.nan)
         if not self.failure:
-            bounds = shortest_interval(np.concatenate(self.draws[variable]), 0.05)
-            low, high = np.where(np.isnan(estimate), np.nan, bounds)
+            ends = shortest_interval(np.concatenate(self.draws[variable]), 0.05)
+            if "group" in DIMS[variable]:
+                ends = ends[:, : len(estimate)].reshape(2, *estimate.shape)
+            low, high = (np.where(np.isnan(estimate), np.nan, end) for end in ends)
         return {column: estimate, f"{column}_low": low, f"{column}_high": high}
 
     def predictive_check(self, *, prior: bool = False) -> pd.DataFrame:
-        """The groups' total scores beside those of data drawn from the posterior, or the prior.
+        """The groups' total scores beside those of 200 data sets drawn from the model.
 
         A row per group and statistic: the mean, the SD, and the share of people with each score.
+
+        Arguments:
+            prior: True draws the parameters from the prior, and False from the posterior.
         """
-        rng = np.random.default_rng(self.settings.seed)
+        rng = np.random.default_rng(self.sampler.settings.seed)
         if prior:
-            draws = checks.prior_draws(self, checks.REPLICATIONS, rng)
+            draws = checks.prior_lines(self.model, checks.REPLICATIONS, rng)
         else:
-            draws = self._thinned(checks.REPLICATIONS)
-        return checks.predictive_check(self.mimic.data, draws, rng)
+            draws = self.thinned(checks.REPLICATIONS)
+        return checks.predictive_check(self.model, draws, rng)
 
     def loo(self) -> Any:
         """ArviZ's leave-one-person-out estimate of predictive accuracy, for `arviz.compare`.
 
         Each person's trait is integrated out: given their own trait, they would not be left out.
         """
-        if self.engine != "nuts":
+        if self.sampler.engine != "nuts":
             raise ValueError("LOO reweights exact draws from the posterior. Use engine='nuts'.")
-        self._require_trust()
-        return checks.loo(self)
+        self.require_trust()
+        return loo(self)
 
-    def plot_predictive(self, *, prior: bool = False) -> alt.TopLevelMixin:
-        """Chart each group's distribution of total scores against the model's."""
-        from difkit import charts
+    def curves(self, items: Iterable[str] | None = None) -> pd.DataFrame:
+        """The expected answer by group, item and theta: its posterior mean and a central 95% band.
 
+        Arguments:
+            items: their names; by default all.
+        """
+        mimic, rows = self.model.mimic, own_rows(self.thinned(400))
+        data, theta = mimic.data, np.linspace(-4, 4, 41).round(1)
+        chosen, tables = data.positions(data.items if items is None else items), {}
+        for group, name in enumerate(data.groups):
+            expected = mimic.layout.expected_scores(rows[:, group], np.tile(theta, (len(rows), 1)))
+            for item in chosen[mimic.measured[group, chosen]]:
+                low, high = np.quantile(expected[:, item], [0.025, 0.975], axis=0)
+                columns = {"group": name, "item": data.items[item], "theta": theta}
+                columns |= {"expected": expected[:, item].mean(axis=0), "low": low, "high": high}
+                tables[chosen.tolist().index(item), group] = pd.DataFrame(columns)
+        return pd.concat([tables[key] for key in sorted(tables)], ignore_index=True)
+
+    def plot_curves(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart each group's curves with their bands.
+
+        Arguments:
+            items: their names; by default all.
+        """
+        highest = int(self.model.mimic.data.n_categories.max()) - 1
+        return charts.curve_bands(self.curves(items), highest)
+
+    def plot_predictive(self, *, prior: bool = False) -> Chart:
+        """Chart each group's distribution of total scores against the model's.
+
+        Arguments:
+            prior: True draws the parameters from the prior, and False from the posterior.
+        """
         table = self.predictive_check(prior=prior).dropna(subset="score").reset_index()
         return charts.predictive_scores(table, "Prior" if prior else "Posterior")
 
-    def plot_traces(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
-        """Chart the chains of the groups' means and SDs, and of these items' parameters."""
-        from difkit import charts
+    def plot_traces(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart the chains of the groups' means and SDs, and of some items' parameters.
 
+        Arguments:
+            items: their names; by default the first item that has an effect.
+        """
         return charts.traces(self._long(self.draws, items))
 
-    def plot_prior_posterior(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
-        """Chart the prior against the posterior, for the same parameters as `plot_traces`."""
-        from difkit import charts
+    def plot_prior_posterior(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart the prior against the posterior, for the same parameters as `plot_traces`.
 
-        self._require_trust()
+        Arguments:
+            items: their names; by default the first item that has an effect.
+        """
+        self.require_trust()
         items = items if items is None or isinstance(items, str) else list(items)
-        prior = checks.prior_draws(self, 4000, np.random.default_rng(self.settings.seed))
-        both = {"prior": {name: v[None] for name, v in prior.items()}, "posterior": self.draws}
+        rng = np.random.default_rng(self.sampler.settings.seed)
+        prior = self.model.variables(checks.prior_lines(self.model, 4000, rng)[None])
+        both = {"prior": prior, "posterior": self.draws}
         tables = [self._long(draws, items).assign(source=name) for name, draws in both.items()]
         return charts.prior_posterior(pd.concat(tables))
 
-    def curves(self, items: Iterable[str] | None = None) -> pd.DataFrame:
-        """P(right) by group, item and theta: the posterior mean and a central 95% band."""
-        data, draws = self.mimic.data, self._thinned(400)
-        theta, tables = np.linspace(-4, 4, 41).round(1), []
-        for item in data.positions(data.items if items is None else items):
-            for group in np.flatnonzero(self.mimic.measured[:, item]):
-                slope, intercept = (draws[v][:, group, item, None] for v in ("slope", "intercept"))
-                p = expit(slope * theta + intercept)
-                low, high = np.quantile(p, [0.025, 0.975], axis=0)
-                names = {"group": data.groups[group], "item": data.items[item], "theta": theta}
-                tables.append(pd.DataFrame(names).assign(expected=p.mean(0), low=low, high=high))
-        return pd.concat(tables, ignore_index=True)
-
-    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
-        """Chart each group's curves of these items, with their bands."""
-        from difkit import charts
-
-        return charts.curve_bands(self.curves(items))
-
-    def plot_paths(self) -> alt.TopLevelMixin:
+    def plot_paths(self) -> Chart:
         """The path diagram of this model."""
-        from difkit import charts
-
-        self._require_trust()
-        effects = self.summarise_effects(0.05).mean
-        return charts.path_diagram(self.mimic.paths(self.free, effects, self.parameters.mean[1:]))
-
-    def _require_trust(self) -> None:
-        if self.failure:
-            raise ValueError(f"This fit cannot be used: {self.failure}.")
-
-    def _thinned(self, n: int) -> dict[str, Floats]:
-        self._require_trust()
-        pooled = {name: np.concatenate(values) for name, values in self.draws.items()}
-        return {name: values[:: max(len(values) // n, 1)][:n] for name, values in pooled.items()}
+        self.require_trust()
+        effects, means = self.summarise_effects(0.05).mean, self.traits[0][1:]
+        return charts.path_diagram(self.model.mimic.paths(self.model.free, effects, means))
 
     def _long(self, draws: dict[str, Floats], items: Iterable[str] | None) -> pd.DataFrame:
-        """Columns parameter, chain, draw and value. By default the first item with an effect."""
-        data, series = self.mimic.data, {}
-        for g, group in enumerate(data.focal_groups, start=1):
-            series[f"mu: {group}"] = draws["mu"][..., g]
-            if not self.equal_sd:
-                series[f"sigma: {group}"] = draws["sigma"][..., g]
+        """Columns parameter, chain, draw and value."""
+        model, data, series = self.model, self.model.mimic.data, {}
+        for line, cause in enumerate(model.mimic.causes.names, start=1):
+            series[f"mu: {cause}"] = draws["mu"][..., line]
+            if not model.equal_sd:
+                series[f"sigma: {cause}"] = draws["sigma"][..., line]
         if items is None:
-            series = dict(list(series.items())[: MOST_PANELS // 2])
-        for j in [self.free.any(axis=(1, 2)).argmax()] if items is None else data.positions(items):
-            series |= {f"{name}: {data.items[j]}": draws[name][..., j] for name in ("alpha", "b")}
-            for g, k in zip(*np.nonzero(self.free[j]), strict=True):
-                name = ("omega", "beta")[k]
-                series[f"{name}: {data.items[j]}, {data.groups[g + 1]}"] = draws[name][
-                    ..., g + 1, j
-                ]
-        if items is None:
-            series = dict(list(series.items())[:MOST_PANELS])
+            of_traits = list(series.items())[: MOST_PANELS // 2]
+            of_item = self._item_series(draws, int(model.free.any(axis=(1, 2)).argmax()))
+            series = dict([*of_traits, *of_item.items()][:MOST_PANELS])
+        else:
+            for item in data.positions(items):
+                series |= self._item_series(draws, item)
         values = np.array(list(series.values()))
         levels = [list(series), range(1, values.shape[1] + 1), range(values.shape[2])]
         index = pd.MultiIndex.from_product(levels, names=["parameter", "chain", "draw"])
         return pd.DataFrame({"value": values.ravel()}, index).reset_index()
 
-    def __repr__(self) -> str:
-        title = f"{self.name}, {self.engine}: {self.failure or 'no problems found'}."
-        return "\n".join([title, *(t.round(3).to_string() for t in (self.groups, self.effects))])
+    def _item_series(self, draws: dict[str, Floats], item: int) -> dict[str, Floats]:
+        mimic = self.model.mimic
+        name, n_steps = mimic.data.items[item], mimic.data.n_categories[item] - 1
+        series = {f"alpha: {name}": draws["alpha"][..., item]}
+        b = np.atleast_3d(draws["b"][:, :, item])
+        for step in range(n_steps):
+            series[f"b{step + 1 if n_steps > 1 else ''}: {name}"] = b[..., step]
+        if item in mimic.layout.item[mimic.layout.guessing]:
+            series[f"guessing: {name}"] = draws["guessing"][..., item]
+        for cause, kind in zip(*np.nonzero(self.model.free[item]), strict=True):
+            effect = ("omega", "beta")[kind]
+            label = f"{effect}: {name}, {mimic.causes.names[cause]}"
+            series[label] = draws[effect][..., cause + 1, item]
+        return series
+
+    def _display(self) -> Display:
+        title = f"{self.model.name}, {self.sampler.engine}: {self.failure or 'no problems found'}."
+        return Display([title], [self.groups.round(3), self.effects.round(3)])

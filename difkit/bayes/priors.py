@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -57,7 +57,8 @@ NAMED = {
 }
 SPARSE_SCALE = 0.1  # of the Cauchy prior on every effect, when no anchors are named
 
-type PriorChoice = str | Mapping[str, Any] | MimicPriors | None
+type PriorName = Literal["weak", "harpole", "harpole_applied"]
+type PriorChoice = PriorName | Mapping[str, Any] | MimicPriors | None
 
 
 def priors_of(choice: PriorChoice) -> MimicPriors:

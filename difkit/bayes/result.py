@@ -1,41 +1,48 @@
 """The result of the Bayesian MIMIC procedure: the common result, plus its three posteriors."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import Floats
-from difkit.bayes.decisions import Summary, smallest_p
+from difkit import charts
+from difkit.bayes.decisions import Summary, effect_table, mimic_findings
+from difkit.bayes.engines import ENGINE_NAMES
 from difkit.bayes.fit import BayesianFit
+from difkit.bayes.laplace import approximate
 from difkit.bayes.priors import MimicPriors
 from difkit.bayes.sampling import LARGEST_PARETO_K
-from difkit.fitting.effects import largest
-from difkit.fitting.mimic.effect_tests import item_notes
-from difkit.fitting.mimic.model import BETA, OMEGA
-from difkit.methods.mimic import EFFECT_MEANING, EFFECT_NAME, final_effects, odds_ratios, sd_words
-from difkit.results import DIFResult, Parameters, Tests
+from difkit.fitting.mimic.model import OMEGA
+from difkit.methods.mimic import LOG_ODDS_RATIO, final_effects, odds_ratios, sd_words
+from difkit.results import Chart, DIFResult, Parameters
+from difkit.results.reasons import noted
 
 if TYPE_CHECKING:
-    import altair as alt
     import xarray as xr
-
-ENGINE_NAMES = {"nuts": "NUTS", "pathfinder": "Pathfinder", "laplace": "Laplace approximation"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BayesianResult(DIFResult):
-    """A `DIFResult` with `.intervals`, `.posterior`, `.diagnostics` and the three steps' fits.
+    """What `dk.bayesian_mimic` returns: a `DIFResult`, and the posteriors behind it.
 
-    Those are `.fit` (the full model), `.equal_slopes_model` and `.final_model`.
+    Attributes:
+        intervals: each omega and beta, with its HPD interval and its decision.
+        posterior, diagnostics: the full model's draws, and the sampler's checks.
+        fit, equal_slopes_model: the `BayesianFit`s that test omega and beta.
+        final_model: the one with only the effects that were found, fitted on first use.
+
+    >>> import difkit as dk
+    >>> result = dk.bayesian_mimic(dk.datasets.verbal_aggression(), model="2pl", engine="laplace")
+    >>> result.intervals.columns.tolist()
+    ['mean', 'sd', 'low', 'high', 'p', 'flagged']
     """
 
     fit: BayesianFit
     equal_slopes_model: BayesianFit
-    summary: Summary  # (items, focal groups, 2): omega from the first step, beta from the second
+    summary: Summary  # (items, causes, 2): omega from the first step, beta from the second
     priors: MimicPriors
 
     @property
@@ -49,43 +56,46 @@ class BayesianResult(DIFResult):
 
     @cached_property
     def final_model(self) -> BayesianFit:
-        """The third step: the model with only the flagged items' effects."""
-        free = final_effects(self, self.fit.free)
-        self.fit.mimic.require_link(free)
-        final = self.fit.but(free, "Final model", step=2, priors=self.priors, sparse=False)
-        final.diagnostics  # noqa: B018 (so that it is sampled now, and not at some later use)
-        return final
+        """The third step: the model with only the flagged items' effects, fitted on first use."""
+        full = self.fit.model
+        free = final_effects(self, full.free)
+        full.mimic.require_link(free)
+        final = replace(full, name="Final model", free=free, priors=self.priors, sparse=False)
+        peak, sampler = approximate(final), self.fit.sampler.for_step(2)
+        return BayesianFit(peak, sampler, sampler.sample(peak))
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """A row per studied effect: its posterior mean, SD and HPD interval, p and the decision."""
-        table = self.summary.table(self.fit.mimic)
+        table = effect_table(self.summary, self.fit.model.mimic)
         # An effect is flagged if its item is, and its own interval excludes zero.
         of_item = self.table["flagged"].array.repeat(2 * len(self.comparisons))
         table["flagged"] = (table["p"] < self.alpha) & of_item
         table.loc[table["p"].isna() | pd.isna(of_item), "flagged"] = pd.NA
-        return table[self.fit.free.ravel()]
+        return table[self.fit.model.free.ravel()]
 
     @property
     def diagnostics(self) -> pd.DataFrame:
         """A row for each of the two fits behind the tests. The third has its own `.diagnostics`."""
         fits = (self.fit, self.equal_slopes_model)
         columns = [field.name for field in fields(self.fit.diagnostics)]
-        index = pd.Index([fit.name for fit in fits], name="fit")
+        index = pd.Index([fit.model.name for fit in fits], name="fit")
         table = pd.DataFrame([astuple(fit.diagnostics) for fit in fits], index, columns)
         return table.assign(problems=table["problems"].map(", ".join))
 
-    def plot_intervals(self) -> alt.TopLevelMixin:
+    def plot_intervals(self) -> Chart:
         """Chart each effect's interval, marked by the decision."""
-        from difkit import charts
-
         return charts.effect_intervals(self.intervals.reset_index(), 1 - self.alpha)
 
-    def plot_curves(self, items: Iterable[str] | None = None) -> alt.TopLevelMixin:
-        """Chart each group's curves with bands; by default those of the flagged items, if any."""
+    def plot_curves(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart each group's curves with their bands.
+
+        Arguments:
+            items: their names; by default the flagged items, or all if none is flagged.
+        """
         return self.fit.plot_curves(items or self.flagged or None)
 
-    def plot_paths(self) -> alt.TopLevelMixin:
+    def plot_paths(self) -> Chart:
         """The path diagram of the final model."""
         return self.final_model.plot_paths()
 
@@ -94,41 +104,21 @@ def bayesian_result(
     full: BayesianFit, equal_slopes: BayesianFit, priors: MimicPriors, adjust: str, alpha: float
 ) -> BayesianResult:
     """Take omega from the full model and beta from that with equal slopes, and decide."""
-    mimic, first = full.mimic, full.summarise_effects(alpha)
-    second = equal_slopes.summarise_effects(alpha)
-    notes, of_beta = mimic.obstacles.copy(), np.arange(2) == BETA
-    if failure := full.failure or equal_slopes.failure:
-        notes[notes == ""] = failure
-    usable = (notes == "")[..., None]
-    summary = Summary(
-        **{
-            name: np.where(usable, np.where(of_beta, vars(second)[name], values), np.nan)
-            for name, values in vars(first).items()
-        }
-    )
-    z, p, no_df = summary.mean / summary.sd, summary.p, np.full(notes.shape, np.nan)
-    effect = mimic.log_odds_ratios(np.where(usable, first.mean, np.nan), full.parameters.mean)
-
-    def together(z: Floats, p: Floats) -> tuple[Floats, Floats, Floats]:
-        """An item's effects as one test. Harpole's rule takes the smallest p as it stands."""
-        statistic = largest(z.reshape(-1, z.shape[-1])).reshape(z.shape[:-1])
-        return statistic, statistic * np.nan, smallest_p(p, corrected=adjust != "none")
-
-    by_comparison = {"total": Tests(*together(z, p), effect, notes)}
-    for name, k in {"nonuniform": OMEGA, "uniform": BETA}.items():
-        by_comparison[name] = Tests(z[..., k], no_df, p[..., k], summary.mean[..., k], notes)
-    by_item = together(z.reshape(len(z), -1), p.reshape(len(p), -1))
-    several = " With several comparisons, the largest." if notes.shape[1] > 1 else ""
-    return BayesianResult(
-        method=f"Bayesian MIMIC model ({sd_words(full.equal_sd)}), {ENGINE_NAMES[full.engine]}",
-        items=mimic.data.items,
-        reference=mimic.data.reference,
-        comparisons=mimic.causes.names,
-        omnibus=Tests(*by_item, largest(effect), item_notes(notes)),
-        by_comparison=by_comparison,
-        effect_name=EFFECT_NAME,
-        effect_meaning=EFFECT_MEANING + several,
-        effect_sizes=partial(odds_ratios, by_comparison),
+    mimic = full.model.mimic
+    reasons = mimic.obstacles.copy()
+    reasons[~noted(reasons)] = full.failure or equal_slopes.failure
+    testable, is_omega = ~noted(reasons)[..., None], np.arange(2) == OMEGA
+    in_full = full.summarise_effects(alpha).where(testable)
+    summary = in_full.where(is_omega, equal_slopes.summarise_effects(alpha).where(testable))
+    effect = mimic.log_odds_ratios(in_full.mean, full.traits[0][: len(mimic.data.groups)])
+    findings = mimic_findings(mimic, summary, effect, reasons, corrected=adjust != "none")
+    engine = ENGINE_NAMES[full.sampler.engine]
+    return BayesianResult.of(
+        f"Bayesian MIMIC model ({sd_words(full.model.equal_sd)}), {engine}",
+        mimic.data,
+        findings,
+        LOG_ODDS_RATIO,
+        effect_sizes=partial(odds_ratios, findings.by_comparison),
         anchors=mimic.anchor_names,
         anchors_selected=mimic.calibration.anchors_selected,
         notes=(*mimic.calibration.notes, _meaning_of_p(adjust), *_doubts(full, equal_slopes)),

@@ -10,6 +10,7 @@ from difkit.basics.arguments import check_whole
 from difkit.basics.arrays import Floats
 from difkit.bayes.cmdstan import Values, run_cmdstan
 from difkit.bayes.compile import require
+from difkit.results.reasons import NO_NOTE, Note, Reason
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -29,7 +30,20 @@ STATISTICS = {  # CmdStan's names, and ArviZ's
 
 @dataclass(frozen=True)
 class Settings:
-    """How long to sample. `draws` and `warmup` count for each chain."""
+    """How long to sample.
+
+    Arguments:
+        chains: how many chains to run, at least two.
+        draws: how many draws to keep from each chain.
+        warmup: each chain's steps before those, in which it adapts.
+        retries: how many longer runs a fit gets if it fails its checks.
+        seed: the same seed gives the same draws.
+        progress: False hides the progress bar.
+        target_accept: the acceptance rate that warm-up aims at. A higher one means smaller steps.
+
+    >>> Settings(draws=200).longer(smaller_steps=False).draws
+    400
+    """
 
     chains: int = 2
     draws: int = 1000
@@ -69,9 +83,16 @@ class Diagnostics:
     def passed(self) -> bool:
         return not self.problems
 
+    def failure(self, remedy: str) -> Note:
+        """The reason to give in place of a test, if a check failed."""
+        problems = ", ".join(self.problems)
+        return Reason.SAMPLER_FAILED.note(problems=problems, remedy=remedy) if problems else NO_NOTE
+
 
 @dataclass(frozen=True)
 class Draws:
+    """What Stan drew, and whether it can be trusted."""
+
     values: Mapping[str, Floats]  # each (chains, draws, ...)
     diagnostics: Diagnostics = Diagnostics()
     statistics: Mapping[str, Floats] = field(default_factory=dict)  # the sampler's own
@@ -104,10 +125,34 @@ def nuts(
     covariance: Floats | None = None,
     label: str = "Sampling",
 ) -> Draws:
-    """Sample until the `checked` variables (by default all) pass, or the retries are spent.
+    """Sample from a program in stan/ until its checks pass, or the retries are spent.
 
-    `init` draws a chain's start. With the `covariance` of the unconstrained parameters, warm-up
-    need only find a step size; the last of several retries learns the covariance afresh.
+    The checks are R-hat under 1.01, a bulk ESS of 400, a tail ESS of 200, and no divergence.
+
+    Arguments:
+        program: its name, one of `difkit.bayes.compile.programs()`.
+        data: the variables of its data block.
+        settings: how long to sample.
+        checked: the variables that must pass, as far as the program has them; by default all.
+        init: makes a chain's start from a random generator. By default Stan starts at random.
+        covariance: that of the unconstrained parameters, if it is roughly known. Warm-up then need
+            only find a step size, but the last of several retries learns it afresh.
+        label: the words on the progress bar.
+
+    Returns:
+        `Draws`, with `.values` by name as (chains, draws, ...), and `.diagnostics`.
+
+    Reference:
+        Hoffman, M. D., and Gelman, A. (2014). The No-U-Turn sampler. Journal of Machine Learning
+        Research, 15, 1593-1623.
+
+    >>> import difkit as dk
+    >>> data = dk.datasets.verbal_aggression()
+    >>> data = data.select(items=data.items[:5])
+    >>> fit = dk.bayesian_mimic(data, data.items[1:], "2pl", engine="laplace").fit
+    >>> short = Settings(draws=20, warmup=20, retries=0, progress=False)
+    >>> nuts("mimic_marginal", fit.stan_data, short).values["alpha"].shape
+    (2, 20, 5)
     """
     for attempt in range(settings.retries + 1):
         rng = np.random.default_rng([settings.seed, attempt])
@@ -132,9 +177,8 @@ def nuts(
         }
         statistics = {STATISTICS[name]: value.T for name, value in fit.method_variables().items()}
         statistics["diverging"] = statistics["diverging"] > 0
-        found = diagnose(
-            [values[name] for name in checked or values], statistics["diverging"].sum()
-        )
+        to_check = [values[name] for name in checked or values if name in values]
+        found = diagnose(to_check, statistics["diverging"].sum())
         if found.passed:
             break
         settings = settings.longer(smaller_steps=found.divergences > 0)
@@ -146,7 +190,8 @@ def diagnose(variables: Sequence[Floats], divergences: int) -> Diagnostics:
     from arviz_stats.base import array_stats
 
     draws = np.concatenate([v.reshape(*v.shape[:2], -1) for v in variables], axis=2)
-    draws = draws[..., np.ptp(draws, axis=(0, 1)) != 0].transpose(2, 0, 1)  # some are fixed
+    moves = np.ptp(draws, axis=(0, 1)) != 0  # an anchor's effects, for one, are fixed
+    draws = draws[..., moves].transpose(2, 0, 1)
     r_hat = bulk = tail = np.nan
     if len(draws):
         with np.errstate(all="ignore"):  # a chain that is stuck has no variance

@@ -1,99 +1,156 @@
 """A MIMIC model as the Stan programs want it: their data, a start and a metric."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 
-from difkit.basics.arrays import MISSING, Flags, Floats, Ints
-from difkit.bayes.laplace import INTERCEPTS, SLOPES
-from difkit.bayes.priors import MimicPriors
-from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
+from difkit.basics.arrays import Floats, Ints
+from difkit.bayes.laplace import Approximation, later_graded_steps
+from difkit.bayes.model import BayesianModel
+from difkit.bayes.patterns import FAR, OUTSKIRTS, graded_items, pattern_data, step_columns
+from difkit.fitting.mimic.model import BETA, OMEGA
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.quadrature import place_nodes, standard_nodes
-from difkit.irt.solver.evaluation import choose_nodes
-from difkit.irt.solver.newton import Estimate
+
+type Program = Literal["marginal", "per_person"]
 
 PLAIN_PRIORS = ("alpha", "b", "beta", "mu", "log_sigma")
-# Allowed in the log-likelihood. It is nearly the same for every draw, so it hardly moves them.
-QUADRATURE_ERROR = 0.03
-# exp() overflows at 709. Tests so long that the polynomial gets halfway there go the plain way.
-LARGEST_EXPONENT = 350
 
 
-def model_data(free: Flags, priors: MimicPriors, equal_sd: bool, sparse: bool) -> dict[str, Any]:
-    """What both programs share. Stan counts from one, and the first group is the reference."""
-    data: dict[str, Any] = {"J": free.shape[0], "G": free.shape[1] + 1}
+def stan_data(peak: Approximation, program: Program) -> dict[str, Any]:
+    """What the program's data block receives. Stan counts from one."""
+    data = peak.model.mimic.data
+    if program == "per_person":
+        answers = {"N": len(data.answers), "group": data.membership + 1, "y": data.answers}
+        return _effect_data(peak.model) | answers
+    return _effect_data(peak.model) | _item_data(peak.model) | _answer_data(peak)
+
+
+def _effect_data(model: BayesianModel) -> dict[str, Any]:
+    """The data of stan/shared/effects.stan. The first group is the reference."""
+    priors, (n_items, n_causes, _) = model.priors, model.free.shape
+    data: dict[str, Any] = {"J": n_items, "G": n_causes + 1}
     for name, k in {"omega": OMEGA, "beta": BETA}.items():
-        item, cause = np.nonzero(free[..., k])
+        item, cause = np.nonzero(model.free[..., k])
         data |= {f"n_{name}": len(item), f"{name}_group": cause + 2, f"{name}_item": item + 1}
     data |= {f"{name}_prior": list(getattr(priors, name)) for name in PLAIN_PRIORS}
-    data |= {"omega_prior": list(priors.omega or priors.log_slope_ratio)}
-    switches = {"equal_sd": equal_sd, "positive_slopes": priors.positive_slopes, "sparse": sparse}
-    switches["on_log_ratio"] = priors.omega is None
-    return data | {name: int(bool(on)) for name, on in switches.items()}
-
-
-def per_person_data(mimic: Mimic) -> dict[str, Any]:
-    data = mimic.data
-    return {"N": len(data.answers), "group": data.membership + 1, "y": data.answers}
-
-
-def marginal_data(mimic: Mimic, table: Floats) -> dict[str, Any]:
-    """The distinct answer patterns, with enough nodes for parameters like those in `table`."""
-    sample, rows = mimic.sample, mimic.group_rows(table)
-    z = standard_nodes(choose_nodes(sample, table, QUADRATURE_ERROR))
-    ends = place_nodes(rows, z[[0, -1]])[..., None]
-    exponent = np.abs(rows[:, None, SLOPES] * ends + rows[:, None, INTERCEPTS]).sum(axis=2) / 2
-    quick = (sample.answers != MISSING).all(axis=1) & (exponent.max() < LARGEST_EXPONENT)
-    order, last = np.lexsort([quick, sample.group]), np.cumsum(np.bincount(sample.group))
-    return {
-        "P": len(order),
-        "right": (sample.answers[order] == 1).astype(int),
-        "answered": (sample.answers[order] != MISSING).astype(int),
-        "times_given": sample.weights[order],
-        "first": np.append(0, last[:-1]) + 1,
-        "first_quick": last - np.bincount(sample.group, quick).astype(int) + 1,
-        "last": last,
-        "Q": len(z),
-        "z": z,
+    return data | {
+        "omega_prior": list(priors.omega or priors.log_slope_ratio),
+        "on_log_ratio": int(priors.omega is None),
+        "positive_slopes": int(bool(priors.positive_slopes)),
+        "equal_sd": int(bool(model.equal_sd)),
+        "sparse": int(model.sparse),
     }
+
+
+def _item_data(model: BayesianModel) -> dict[str, Any]:
+    layout, (alpha_columns, alpha_of) = model.layout, model.alphas
+    steps = step_columns(layout)
+    step_of_column = np.zeros(layout.n_parameters, dtype=int)
+    step_of_column[steps] = np.arange(len(steps))
+    graded = np.flatnonzero(graded_items(layout)[layout.item[steps]])
+    return {
+        "n_alpha": len(alpha_columns),
+        "alpha_of": alpha_of + 1,
+        "item_of": layout.item[steps] + 1,
+        "step_below": step_of_column[steps[layout.n_items :] - 1] + 1,
+        "n_graded": len(graded),
+        "graded": graded + 1,
+    }
+
+
+def _answer_data(peak: Approximation) -> dict[str, Any]:
+    model, sample, others = peak.model, peak.model.mimic.sample, None
+    # If slopes may switch their sign, a pattern's trait may be anywhere, so it needs every node.
+    if peak.covariance is not None and model.priors.positive_slopes:
+        normal, rng = Unconstrained(peak), np.random.default_rng(0)
+        others = [normal.table(normal.draw(rng, FAR)) for _ in range(OUTSKIRTS)]
+    one_of_each_cell = np.unique(sample.cell, return_index=True)[1]
+    causes = np.pad(sample.covariates[one_of_each_cell], ((0, 0), (1, 0)))
+    patterns = pattern_data(sample, peak.mode.table, others, model.mimic.calibration.prior)
+    return patterns | {"causes": causes}
+
+
+def parameter_entries(model: BayesianModel) -> dict[str, Ints]:
+    """Where in the engine's table each parameter of mimic_marginal.stan is, in its order."""
+    effects, traits = model.mimic.effect_entries, model.mimic.trait_entries
+    steps, n_items = step_columns(model.layout), model.layout.n_items
+    return {
+        "alpha": model.alphas[0],
+        "intercept": steps[:n_items],
+        "drop": steps[n_items:],
+        "logit_c": model.layout.guessing,
+        "free_omega": effects[..., OMEGA][model.free[..., OMEGA]],
+        "free_beta": effects[..., BETA][model.free[..., BETA]],
+        "focal_mu": traits[:, MEAN],
+        "focal_log_sigma": traits[: 0 if model.equal_sd else None, LOG_SD],
+    }
+
+
+def lines_of(peak: Approximation, values: Mapping[str, Floats]) -> Floats:
+    """Either program's draws as lines, (chains, draws, 1 + causes, parameters)."""
+    model, slots = peak.model, peak.mode.model.slots
+    free = np.empty((*values["alpha"].shape[:2], peak.mode.model.n_free))
+    for name, entries in parameter_entries(model).items():
+        if len(entries) and name not in ("intercept", "drop"):
+            free[..., slots.flat[entries]] = values[name]
+    steps, alpha_of = step_columns(model.layout), model.alphas[1]
+    alpha = values["alpha"][..., alpha_of[model.layout.item[steps]]]
+    free[..., slots.flat[steps]] = -alpha * values["b"]
+    return peak.lines(free)
 
 
 class Unconstrained:
     """The normal approximation on the scale that mimic_marginal.stan samples on.
 
-    There alpha counts by its log, and so does a focal slope that is kept positive.
+    There a later step counts by its drop from the one below. Alpha counts by its log, and so do a
+    graded item's drops and a focal slope that is kept positive.
     """
 
-    def __init__(
-        self, mimic: Mimic, free: Flags, mode: Estimate, covariance: Floats, positive_slopes: bool
-    ) -> None:
-        first_row, traits = np.arange(mimic.layout.n_parameters), mimic.trait_entries
-        entries: dict[str, Ints] = {  # in the order of the program's parameters block
-            "alpha": first_row[SLOPES],
-            "intercept": first_row[INTERCEPTS],
-            "free_omega": mimic.effect_entries[..., OMEGA][free[..., OMEGA]],
-            "free_beta": mimic.effect_entries[..., BETA][free[..., BETA]],
-            "focal_mu": traits[:, MEAN],
-            "focal_log_sigma": traits[mode.model.is_free.flat[traits[:, LOG_SD]], LOG_SD],
-        }
-        self.names, self.edges = list(entries), np.cumsum([len(e) for e in entries.values()])
+    def __init__(self, peak: Approximation) -> None:
+        assert peak.covariance is not None
+        self.peak, model = peak, peak.model
+        entries = parameter_entries(model)
         flat = np.concatenate(list(entries.values()))
-        # `to_slopes` adds each omega's alpha to it.
-        self.to_slopes, self.logged = np.eye(len(flat)), np.arange(len(flat)) < self.edges[0]
-        if positive_slopes:
-            omegas = np.arange(self.edges[1], self.edges[2])
-            self.to_slopes[omegas, np.nonzero(free[..., OMEGA])[0]], self.logged[omegas] = 1, True
-        self.mean, slots = self.to_slopes @ mode.table.flat[flat], mode.model.slots.flat[flat]
-        jacobian = self.to_slopes / np.where(self.logged, self.mean, 1)[:, None]
-        self.mean[self.logged] = np.log(self.mean[self.logged])
-        self.covariance = jacobian @ covariance[np.ix_(slots, slots)] @ jacobian.T
-        self.covariance = (self.covariance + self.covariance.T) / 2
+        self.slots = peak.mode.model.slots.flat[flat]
+        self.names = np.repeat(list(entries), [len(each) for each in entries.values()])
+        position = np.zeros(peak.mode.table.size, dtype=int)
+        position[flat] = np.arange(len(flat))
 
-    def draw(self, rng: np.random.Generator, spread: float = 1.5) -> dict[str, Floats]:
-        """A chain's start. Starts wider than the posterior give R-hat something to find."""
-        noise = np.linalg.cholesky(self.covariance) @ rng.standard_normal(len(self.mean))
-        values = self.mean + spread * noise
+        # Two matrices turn the table's entries into Stan's parameters, and into what it bounds.
+        self.to_stan, drops = np.eye(len(flat)), position[entries["drop"]]
+        self.to_stan[drops, drops] = -1
+        self.to_stan[drops, position[entries["drop"] - 1]] = 1
+        to_bounded, self.logged = self.to_stan.copy(), self.names == "alpha"
+        self.logged[position[later_graded_steps(model.layout)]] = True
+        if model.priors.positive_slopes:
+            omegas, items = position[entries["free_omega"]], np.nonzero(model.free[..., OMEGA])[0]
+            to_bounded[omegas, model.alphas[1][items]] = 1
+            self.logged[omegas] = True
+        self.from_bounded = np.linalg.inv(to_bounded)
+
+        self.mean = to_bounded @ peak.mode.table.flat[flat]
+        jacobian = to_bounded / np.where(self.logged, self.mean, 1)[:, None]
+        self.mean[self.logged] = np.log(self.mean[self.logged])
+        covariance = jacobian @ peak.covariance[np.ix_(self.slots, self.slots)] @ jacobian.T
+        self.covariance = (covariance + covariance.T) / 2
+        self.root = np.linalg.cholesky(self.covariance)
+
+    def at(self, noise: Floats) -> Floats:
+        """The table's entries, in the program's order, for standard normal `noise`."""
+        values = self.mean + self.root @ noise
         values[self.logged] = np.exp(values[self.logged])
-        pieces = np.split(np.linalg.solve(self.to_slopes, values), self.edges[:-1])
-        return dict(zip(self.names, pieces, strict=True))
+        return self.from_bounded @ values
+
+    def draw(self, rng: np.random.Generator, spread: float) -> Floats:
+        return self.at(spread * rng.standard_normal(len(self.mean)))
+
+    def table(self, entries: Floats) -> Floats:
+        free = np.empty(len(entries))
+        free[self.slots] = entries
+        return self.peak.mode.model.table(free)
+
+    def start(self, rng: np.random.Generator, spread: float = 1.5) -> dict[str, Floats]:
+        """A chain's start. Starts wider than the posterior give R-hat something to find."""
+        values = self.to_stan @ self.draw(rng, spread)
+        return {str(name): values[self.names == name] for name in np.unique(self.names)}

@@ -13,7 +13,11 @@ TRACE_POINTS = 250  # of each chain; more would only blacken the panel and swell
 
 
 def effect_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMixin:
-    """Each effect's interval, from columns item, group, effect, mean, low, high and flagged.
+    """Each DIF effect's interval, marked by its decision.
+
+    Arguments:
+        table: columns item, group, effect ("omega" or "beta"), mean, low, high and flagged.
+        level: the share of the posterior that the intervals hold, for the title.
 
     >>> row = dict(item="q1", group="men", effect="beta", mean=1, low=0.5, high=1.5, flagged=True)
     >>> effect_intervals(pd.DataFrame([row])).description
@@ -57,7 +61,10 @@ def effect_intervals(table: pd.DataFrame, level: float = 0.95) -> alt.TopLevelMi
 
 
 def traces(table: pd.DataFrame) -> alt.TopLevelMixin:
-    """A panel per parameter with a line per chain, from columns parameter, chain, draw and value.
+    """A panel per parameter, with a line per chain.
+
+    Arguments:
+        table: columns parameter, chain, draw and value.
 
     >>> table = pd.DataFrame({"parameter": "mu", "chain": 1, "draw": [0, 1], "value": 0})
     >>> traces(table).description
@@ -85,7 +92,10 @@ def traces(table: pd.DataFrame) -> alt.TopLevelMixin:
 
 
 def prior_posterior(table: pd.DataFrame) -> alt.TopLevelMixin:
-    """Densities from draws, with columns parameter, source ("prior" or "posterior") and value.
+    """A panel per parameter, with the densities of its prior and its posterior.
+
+    Arguments:
+        table: a row per draw, with columns parameter, source ("prior" or "posterior") and value.
 
     >>> table = pd.DataFrame({"parameter": "mu", "source": "posterior", "value": [0, 1, 3]})
     >>> prior_posterior(table).description
@@ -121,17 +131,22 @@ def prior_posterior(table: pd.DataFrame) -> alt.TopLevelMixin:
     return finish(chart, f"Prior and posterior densities. Parameters: {_names(rows['parameter'])}.")
 
 
-def curve_bands(table: pd.DataFrame) -> alt.TopLevelMixin:
-    """Item curves with bands, from columns item, group, theta, expected, low and high.
+def curve_bands(table: pd.DataFrame, highest: int = 1) -> alt.TopLevelMixin:
+    """A panel per item, with each group's curve and its band.
+
+    Arguments:
+        table: columns item, group, theta, expected, low and high.
+        highest: the highest answer, which is the top of the axis.
 
     >>> row = dict(item="q1", group="all", theta=0, expected=0.5, low=0.4, high=0.6)
     >>> curve_bands(pd.DataFrame([row])).description
     'Item curves with 95% bands. Items: q1. Groups: all.'
     """
     groups = table["group"].unique().tolist()
+    title = "P(right)" if highest == 1 else "Expected answer"
     base = alt.Chart().encode(x=alt.X("theta:Q", title="Latent trait").scale(nice=False))
     bands = base.mark_area(opacity=0.25).encode(
-        y=alt.Y("low:Q", title="P(right)").scale(domain=[0, 1]),
+        y=alt.Y("low:Q", title=title).scale(domain=[0, highest]),
         y2="high:Q",
         fill=alt.Fill("group:N", scale=scale(groups), legend=None),
     )
@@ -146,7 +161,11 @@ def curve_bands(table: pd.DataFrame) -> alt.TopLevelMixin:
 
 
 def predictive_scores(table: pd.DataFrame, source: str = "Posterior") -> alt.TopLevelMixin:
-    """Observed shares of each total score, from columns group, score, observed, low and high.
+    """The observed share of each total score, against the range that a model predicts.
+
+    Arguments:
+        table: columns group, score, observed, low and high.
+        source: "Posterior" or "Prior", for the title.
 
     >>> row = dict(group="all", score=0, observed=0.1, low=0.0, high=0.2)
     >>> predictive_scores(pd.DataFrame([row])).description

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from difkit.bayes.mixed import mixed_model
+from difkit.bayes.mixed.mixed_model import mixed_model
 from difkit.charts import finish
 from difkit.charts.style import GREY, SHAPES, heading, scale
 from difkit.explore.controls import slider

@@ -48,6 +48,9 @@ class Reason(Enum):
         "the covariance matrix is not positive definite; try a simpler model or another se"
     )
     UNLINKED = "the anchors do not fix the scale of {group}; add anchors"
+    NO_PEAK = (
+        "the posterior's mode was not found; try engine='nuts', tighter priors or more anchors"
+    )
     SAMPLER_FAILED = "the sampler failed its checks ({problems}); {remedy}"
 
     # The test does not exist, or another one stands in for it.

@@ -11,6 +11,8 @@ from scipy.special import expit
 from scipy.stats import norm
 
 import difkit as dk
+from difkit.bayes.classes.model import PRIORS
+from difkit.fitting.model_choice import calibrate_groups
 from difkit.irt.solver.evaluation import evaluate
 
 pytestmark = pytest.mark.stan
@@ -50,7 +52,8 @@ def test_stans_density_is_the_engines_times_the_priors(model):
         share, tau = expit(one["logit_share"])[..., None], np.exp(one["log_tau"])[..., None]
         classes = share * norm.pdf(one["gap"], one["gamma"] @ program.properties.T, tau)
         classes += (1 - share) * norm.pdf(one["gap"], 0, program.spike)
-        priors = sum(norm.logpdf(one[name], *prior).sum() for name, prior in program.priors.items())
+        priors = sum(norm.logpdf(one[name], *prior).sum() for name, prior in PRIORS.items())
+        priors += norm.logpdf(one["logit_c"], -np.log(3), 0.5).sum()
         found = evaluate(program.calibration.sample, program.table(one), program.n_nodes, None)
         densities.append(found.value + priors + np.log(classes).sum())
     assert np.ptp(densities) > 1
@@ -60,6 +63,17 @@ def test_stans_density_is_the_engines_times_the_priors(model):
     assert result.table["flagged"].isna().all()
     assert "failed its checks" in result.table["note"].iloc[0]
     assert result.explanation.isna().all(axis=None)
+
+
+def test_stan_gets_the_prior_on_guessing_that_came_with_the_model():
+    items = dk.Items(np.full(12, 2.0), np.linspace(-0.5, 1.5, 12), guessing=0.33)
+    data = dk.Design(sizes=(2000, 2000), items=items).sample(seed=1)
+    chosen = calibrate_groups(data, None)
+    result = dk.item_mixture(data, draws=10, warmup=1, retries=0)
+    assert set(chosen.notes) <= set(result.notes)
+    given = result.program.stan_data["logit_c_mean"]
+    assert given == approx(chosen.prior.mean[0, chosen.layout.guessing])
+    assert expit(given).mean() > 0.27  # moved from the chance level, 0.25, toward the truth
 
 
 def test_dif_and_its_explanation_are_recovered_without_anchors():

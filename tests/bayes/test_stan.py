@@ -3,16 +3,18 @@
 import os
 import subprocess
 import tempfile
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import difkit as dk
-from difkit.bayes import cmdstan, stan_input
+from difkit.bayes import cmdstan, patterns
 from difkit.bayes import compile as compiling
-from difkit.bayes.checks import log_likelihoods
-from difkit.bayes.sampling import diagnose
+from difkit.bayes.engines import Sampler
+from difkit.bayes.fit import BayesianFit
+from difkit.bayes.loo import log_likelihoods
+from difkit.bayes.sampling import Settings, diagnose
+from difkit.exercises import check_environment
 from difkit.irt.solver.evaluation import evaluate
 
 pytestmark = pytest.mark.stan
@@ -81,10 +83,10 @@ def test_loo_prefers_the_final_model(result):
 def test_the_two_programs_give_the_same_posterior(options):
     import arviz as az
 
-    laplace = small(engine="laplace", draws=1000, warmup=400, retries=0, **options).fit
-    trees = [
-        replace(laplace, engine="nuts", program=p).posterior for p in ("marginal", "per_person")
-    ]
+    peak = small(engine="laplace", **options).fit.peak
+    settings = Settings(draws=1000, warmup=400, retries=0)
+    samplers = [Sampler("nuts", settings, program) for program in ("marginal", "per_person")]
+    trees = [BayesianFit(peak, sampler, sampler.sample(peak)).posterior for sampler in samplers]
     with np.errstate(invalid="ignore"):  # effects that are fixed at zero have no R-hat
         names = ["alpha", "b", "omega", "beta", "mu", "sigma"]
         fast, slow = (az.summary(tree, var_names=names, round_to="none") for tree in trees)
@@ -93,23 +95,15 @@ def test_the_two_programs_give_the_same_posterior(options):
         assert ((fast[column] - slow[column]).abs() / error)[fast["sd"] > 0].max() < 4
 
 
-@pytest.mark.parametrize("largest_exponent", [350, 0])
+@pytest.mark.parametrize("largest_exponent", [700, 0])
 def test_stans_density_is_the_engines(monkeypatch, largest_exponent):
-    monkeypatch.setattr(stan_input, "LARGEST_EXPONENT", largest_exponent)  # 0: only the plain sum
+    monkeypatch.setattr(patterns, "LARGEST_EXPONENT", largest_exponent)  # 0: only the plain sum
     fit = small(draws=20, retries=0).fit
-    draws, model = fit.draws, fit.mode.model
-    tables = np.zeros((20, *model.values.shape))
-    tables[:, :3, 0:-2:2], tables[:, :3, 1:-2:2] = (
-        draws["slope"][0, :, :1],
-        draws["intercept"][0, :, :1],
-    )
-    tables[:, 3:, 0:-2:2], tables[:, 3:, 1:-2:2] = draws["omega"][0, :, 1:], draws["beta"][0, :, 1:]
-    tables[:, 3:, -2], tables[:, 3:, -1] = draws["mu"][0, :, 1:], np.log(draws["sigma"][0, :, 1:])
-
+    model, tables = fit.mode.model, [fit.model.table(lines) for lines in fit.lines[0]]
     found = [evaluate(model.sample, table, 81, None) for table in tables]
     density = [model.with_prior(one, table).value for one, table in zip(found, tables, strict=True)]
     assert np.ptp(fit.posterior["sample_stats"]["lp"][0].to_numpy() - density) < 0.03
-    by_person = log_likelihoods(fit, draws)[0].sum(axis=1)
+    by_person = log_likelihoods(fit.peak, fit.lines)[0].sum(axis=1)
     np.testing.assert_allclose(by_person, [one.value for one in found], atol=0.03)
 
 
@@ -129,6 +123,8 @@ def test_a_fit_that_keeps_failing_is_retried_and_then_reads_as_untested():
     assert np.isnan(result.parameters.slope).all()
     assert "Flagged: none" in result.plot_intervals().description
     assert "mu: focal1" in result.fit.plot_traces().description
+    with pytest.raises(dk.ConvergenceError, match="failed its checks"):
+        result.fit.predictive_check()
 
 
 def test_a_retry_rescues_a_short_run():
@@ -190,6 +186,19 @@ def test_stans_own_complaint_reaches_the_user():
 def test_the_cache_goes_by_a_programs_text_and_lies_outside_the_package(monkeypatch):
     before = compiling.executable("mimic_marginal")
     assert os.access(before, os.X_OK)
-    assert {path.suffix for path in compiling.resource("stan").iterdir()} <= {".stan", ".md"}
+    assert {path.suffix for path in compiling.resource("stan").rglob("*.*")} <= {".stan", ".md"}
+    assert "Horner" in compiling.source("mimic_marginal")  # so a shared file's text counts too
     monkeypatch.setattr(compiling, "source", lambda name: "another text")
     assert compiling.cached_path("mimic_marginal") != before
+
+
+def test_the_check_reports_a_fit_that_fails(monkeypatch, capsys):
+    import cmdstanpy
+
+    def unreadable(_):
+        raise ValueError("no config file")
+
+    compiling.executable("mimic_marginal")
+    monkeypatch.setattr(cmdstanpy, "from_output_files", unreadable)
+    check_environment()
+    assert "a tiny fit failed. ValueError: no config file" in capsys.readouterr().out

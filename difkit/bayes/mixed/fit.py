@@ -7,10 +7,11 @@ from scipy import sparse
 
 from difkit.basics.arrays import Floats
 from difkit.bayes.decisions import Summary, summarise_draws, summarise_normal
-from difkit.bayes.mixed.laplace import SD_GRID, Approximation, approximate
+from difkit.bayes.mixed.laplace import SD_GRID, Approximation
 from difkit.bayes.mixed.model import MixedModel
 from difkit.bayes.mixed.stan_input import stan_data
 from difkit.bayes.sampling import Draws, Settings, nuts
+from difkit.results.reasons import NO_NOTE, Note, Reason
 
 QUANTILES = (np.arange(1000) + 0.5) / 1000  # these stand in for draws from a posterior on a grid
 OVERDISPERSION = 1.5  # starts wider than the posterior give R-hat something to find
@@ -25,13 +26,11 @@ class MixedFit:
     draws: Draws | None = None
 
     @property
-    def failure(self) -> str:
-        """Why the fit cannot be trusted, or nothing."""
+    def failure(self) -> Note:
+        """Why the fit cannot be trusted, if it cannot."""
         if self.draws is None:
-            return "" if self.approximation.converged else "the fit did not converge"
-        if problems := self.draws.diagnostics.problems:
-            return f"sampling failed its checks ({', '.join(problems)}); raise draws or retries"
-        return ""
+            return NO_NOTE if self.approximation.converged else Reason.NOT_CONVERGED.note()
+        return self.draws.diagnostics.failure("raise draws or retries")
 
     @property
     def effect_draws(self) -> Floats:
@@ -66,18 +65,14 @@ class MixedFit:
         return Summary(*np.full((5, len(summary.mean)), np.nan)) if self.failure else summary
 
 
-def fit_model(model: MixedModel, settings: Settings | None) -> MixedFit:
-    """Approximate the posterior and then, if there are `settings` for it, sample."""
-    guess = approximate(model)
-    if settings is None:
-        return MixedFit(model, guess)
+def sample(model: MixedModel, guess: Approximation, settings: Settings) -> Draws:
+    """Run NUTS, on a scale that the approximation makes nearly standard normal."""
     data = stan_data(model, guess)
     sizes = {"raw_spread": data["n_random"], "raw_effect": data["K"], "raw_dif": data["M"]}
-    draws = nuts(
+    return nuts(
         "mixed_model",
         data,
         settings,
         checked=["effect", "dif"] + ["spread"] * bool(model.spreads),
         init=lambda rng: {name: rng.normal(0, OVERDISPERSION, n) for name, n in sizes.items()},
     )
-    return MixedFit(model, guess, draws)

@@ -80,12 +80,13 @@ def approximate(model: MixedModel, held_spreads: Floats | None = None) -> Approx
             block = covariance[np.ix_(own, own)]
             weights[k] = sd_posterior(effects[own], block, spreads[k], spread.prior)
         better = weights @ SD_GRID if held_spreads is None else spreads
-        if converged := np.abs(better - spreads).max(initial=length) < TOLERANCE:
+        converged = bool(np.abs(better - spreads).max(initial=length) < TOLERANCE)
+        if converged:
             break
         spreads = better
     else:
         covariance = linalg.cho_solve(factor, np.eye(len(effects)))
-    return Approximation(effects, covariance, spreads, weights, here, bool(converged))
+    return Approximation(effects, covariance, spreads, weights, here, converged)
 
 
 def sd_posterior(mean: Floats, covariance: Floats, sd: float, prior: float) -> Floats:

@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import Texts
-from difkit.bayes.decisions import Summary, smallest_p
+from difkit import charts
+from difkit.basics.errors import ConvergenceError
+from difkit.bayes.decisions import Summary, as_one_test
 from difkit.bayes.mixed import quantities
 from difkit.bayes.mixed.fit import MixedFit
 from difkit.bayes.mixed.model import ALL, MixedModel
 from difkit.bayes.sampling import Diagnostics
-from difkit.fitting.effects import largest
 from difkit.fitting.equal_slopes import slope_warning
-from difkit.fitting.mimic.effect_tests import item_notes
-from difkit.results import DIFResult, Tests
+from difkit.results import Chart, DIFResult, Effect, Findings, Tests, largest
+from difkit.results.reasons import ANCHOR, Notes, Reason, item_notes, noted, notes_of
 
 if TYPE_CHECKING:
-    import altair as alt
     import xarray as xr
 
 AVERAGE = "the average group"
@@ -31,6 +30,11 @@ class MixedResult(DIFResult):
     """A `DIFResult` with `.spread`, `.property_effects`, `.intervals`, `.groups` and `.intercepts`.
 
     Those hold posterior means and SDs, and the ends of HPD intervals at the level 1 - alpha.
+
+    >>> import difkit as dk
+    >>> result = dk.mixed_model(dk.datasets.verbal_aggression(), engine="laplace")
+    >>> result.spread.loc["DIF"].index.tolist()
+    ['male']
     """
 
     fit: MixedFit
@@ -76,7 +80,7 @@ class MixedResult(DIFResult):
     def diagnostics(self) -> Diagnostics:
         """The sampler's worst R-hat and effective sample sizes. NaN for the Laplace engine."""
         if self.fit.draws is None:
-            return Diagnostics(problems=(self.fit.failure,) if self.fit.failure else ())
+            return Diagnostics(problems=(str(self.fit.failure),) if self.fit.failure else ())
         return self.fit.draws.diagnostics
 
     @cached_property
@@ -99,22 +103,18 @@ class MixedResult(DIFResult):
         coords = {"item": self.items, "group": self.comparisons, "source": sources}
         return replace(draws, values=values).datatree(dims, coords)
 
-    def plot_spread(self) -> alt.TopLevelMixin:
+    def plot_spread(self) -> Chart:
         """Chart each SD of the DIF with its interval."""
-        from difkit.charts.mixed import spread_intervals
-
         if not self.fit.model.random_dif:
             raise ValueError("Fixed DIF has no SD. Use items='random' or groups='random'.")
         self._require_trust()
-        return spread_intervals(self._dif_spread, 1 - self.alpha)
+        return charts.spread_intervals(self._dif_spread, 1 - self.alpha)
 
-    def plot_map(self) -> alt.TopLevelMixin:
+    def plot_map(self) -> Chart:
         """Chart the DIF of every item in every group, as a map."""
-        from difkit.charts.mixed import dif_map
-
         self._require_trust()
         table = self.intervals["mean"].unstack(sort=False)
-        return dif_map(table, f"DIF against {self.reference}")
+        return charts.dif_map(table, f"DIF against {self.reference}")
 
     def describe(self) -> list[str]:
         lines = super().describe()
@@ -135,7 +135,7 @@ class MixedResult(DIFResult):
 
     @cached_property
     def _slope_warning(self) -> list[str]:
-        """Fitted only when somebody reads the result, so that simulations do not pay for it."""
+        """Fitted when the result is first displayed, so that simulations do not pay for it."""
         return slope_warning(self.fit.model.calibration.data)
 
     def _by_group(self, names: Sequence[str], level: str) -> pd.MultiIndex:
@@ -143,41 +143,35 @@ class MixedResult(DIFResult):
 
     def _require_trust(self) -> None:
         if self.fit.failure:
-            raise ValueError(f"There is nothing to draw: {self.fit.failure}.")
+            raise ConvergenceError(f"There is nothing to draw: {self.fit.failure}.")
 
 
 def mixed_result(fit: MixedFit, adjust: str, alpha: float) -> MixedResult:
     """Test each item by its clearest group, allowing for the number of groups."""
-    model, notes = fit.model, _obstacles(fit.model)
-    notes[notes == ""] = fit.failure
+    model, reasons = fit.model, _obstacles(fit.model)
+    reasons[~noted(reasons)] = fit.failure
     found = vars(fit.summarise(quantities.dif(model), alpha))
-    dif = Summary(
-        **{name: np.where(notes == "", v.reshape(notes.shape), np.nan) for name, v in found.items()}
-    )
+    dif = Summary(**{name: values.reshape(reasons.shape) for name, values in found.items()})
+    dif = dif.where(~noted(reasons))
     z = dif.mean / dif.sd
-    each = Tests(z, z * np.nan, dif.p, dif.mean, notes)
-    p = smallest_p(dif.p, corrected=True)
+    each = Tests(z, z * np.nan, dif.p, dif.mean, reasons)
+    omnibus = as_one_test(z, dif.p, largest(dif.mean), item_notes(reasons), corrected=True)
     reference = AVERAGE if model.random_groups else model.data.reference
     kinds = [
         "random" if random else "fixed" for random in (model.random_items, model.random_groups)
     ]
     engine = "Laplace approximation" if fit.draws is None else "NUTS"
-    return MixedResult(
-        method=f"Rasch mixed model ({kinds[0]} items, {kinds[1]} groups), {engine}",
-        items=model.data.items,
+    meaning = (
+        f"the log odds of a 1 in a group minus those of equally able people in {reference}. "
+        "Negative: the item is harder for that group."
+    )
+    return MixedResult.of(
+        f"Rasch mixed model ({kinds[0]} items, {kinds[1]} groups), {engine}",
+        model.data,
+        Findings(model.comparisons, omnibus, {"total": each, "uniform": each}),
+        Effect("Log odds ratio", meaning, "With several groups, the largest."),
         reference=reference,
-        comparisons=model.comparisons,
-        omnibus=Tests(largest(z), p * np.nan, p, largest(dif.mean), item_notes(notes)),
-        by_comparison={"total": each, "uniform": each},
-        effect_name="Log odds ratio",
-        effect_meaning=(
-            f"the log odds of a 1 in a group minus those of equally able people in {reference}. "
-            "Negative: the item is harder for that group."
-            + " With several groups, the largest."
-            * (len(model.comparisons) > 1)
-        ),
         effect_sizes=lambda: {"beta": dif.mean, "odds_ratio": np.exp(dif.mean)},
-        anchors=tuple(np.array(model.data.items)[~model.studied].tolist()),
         anchors_selected=model.calibration.anchors_selected,
         notes=tuple(model.calibration.notes),
         adjust=adjust,
@@ -187,18 +181,18 @@ def mixed_result(fit: MixedFit, adjust: str, alpha: float) -> MixedResult:
     )
 
 
-def _obstacles(model: MixedModel) -> Texts:
+def _obstacles(model: MixedModel) -> Notes:
     """(items, comparisons): where the prior alone would decide the DIF, why."""
     answered, varies = model.calibration.answered > 0, model.calibration.varies
     counts = model.calibration.sample.category_counts.sum(axis=0)
-    names = np.array(model.data.groups, dtype=object)[:, None]
-    notes = np.full(answered.shape, "", dtype=object)
-    if not model.random_dif:  # an SD that is estimated keeps such an effect finite
-        notes = np.where(varies, notes, "everyone in " + names + " gave the same answer")
-    notes = np.where(answered, notes, "nobody in " + names + " answered it")
-    if not model.random_groups:
-        notes = np.where(notes[0] == "", notes, notes[0])
-    notes[:, (counts == 0).any(axis=1)] = "everyone gave the same answer"
-    notes[:, answered.sum(axis=0) < 2] = "it was not answered in two groups"
-    notes[:, ~model.studied] = "anchor"
-    return notes[model.compared].T
+    reasons = notes_of(answered.shape)
+    for group, name in enumerate(model.data.groups):
+        if not model.random_dif:  # an SD that is estimated keeps such an effect finite
+            reasons[group, ~varies[group]] = Reason.CONSTANT_IN_GROUP.note(group=name)
+        reasons[group, ~answered[group]] = Reason.UNSEEN.note(group=name)
+    if not model.random_groups:  # what is wrong in the reference group spoils every comparison
+        reasons = np.where(noted(reasons[0]), reasons[0], reasons)
+    reasons[:, (counts == 0).any(axis=1)] = Reason.CONSTANT.note()
+    reasons[:, answered.sum(axis=0) < 2] = Reason.SEEN_BY_ONE_GROUP.note()
+    reasons[:, ~model.studied] = ANCHOR
+    return reasons[model.compared].T

@@ -7,13 +7,12 @@ import numpy as np
 from difkit.basics.arrays import MISSING
 from difkit.bayes.mixed.laplace import SD_GRID, Approximation
 from difkit.bayes.mixed.model import MixedModel
-from difkit.irt.quadrature import standard_nodes
+from difkit.bayes.patterns import first_and_last, node_data
 
 
 def stan_data(model: MixedModel, guess: Approximation) -> dict[str, Any]:
     shared, own = slice(model.slices["own DIF"].start), model.slices["own DIF"]
     cells = model.design[:, own].argmax(axis=0)
-    z = standard_nodes(guess.likelihood.n_nodes)
 
     covariance = guess.covariance[shared, shared]
     precision = np.linalg.inv(covariance).diagonal()
@@ -24,8 +23,7 @@ def stan_data(model: MixedModel, guess: Approximation) -> dict[str, Any]:
     log_spread = guess.spread_weights @ np.log(SD_GRID)
     log_variance = guess.spread_weights @ np.log(SD_GRID) ** 2 - log_spread**2
     return _score_rows(model) | {
-        "Q": len(z),
-        "z": z,
+        **node_data(guess.likelihood.n_nodes),
         "K": own.start,
         "M": len(cells),
         "design": model.design[:, shared].toarray(),
@@ -52,7 +50,7 @@ def _score_rows(model: MixedModel) -> dict[str, Any]:
     data = model.data
     keys = np.column_stack([data.membership, (data.answers == 1).sum(1), data.answers != MISSING])
     rows, people = np.unique(keys, axis=0, return_counts=True)
-    last = np.cumsum(np.bincount(rows[:, 0]))
+    first, last = first_and_last(rows[:, 0])
     right = model.calibration.sample.category_counts[..., 1]
     return {
         "R": len(rows),
@@ -61,7 +59,7 @@ def _score_rows(model: MixedModel) -> dict[str, Any]:
         "answered": rows[:, 2:],
         "score": rows[:, 1],
         "people": people,
-        "first": np.append(0, last[:-1]) + 1,
+        "first": first,
         "last": last,
         "right": np.column_stack([right, np.zeros(model.n_groups)]).ravel(),
     }

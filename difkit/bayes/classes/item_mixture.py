@@ -1,7 +1,6 @@
 """`item_mixture`: classes of items, with and without DIF (Soares, Goncalves and Gamerman, 2009)."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +8,10 @@ from difkit.anchors import resolve_anchors
 from difkit.anchors.selection import choose_anchors
 from difkit.basics.arrays import Floats, Ints
 from difkit.basics.words import counted
-from difkit.bayes.bayesian_mimic import MOST_PARAMETERS
+from difkit.bayes.classes.model import ItemClasses
+from difkit.bayes.classes.result import ItemMixtureResult, item_mixture_result
 from difkit.bayes.compile import cmdstan_folder
-from difkit.bayes.item_classes_model import ItemClasses
-from difkit.bayes.item_classes_result import ItemMixtureResult, item_mixture_result
+from difkit.bayes.limits import require_few_parameters
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings, nuts
 from difkit.fitting.calibration import Calibration, ModelChoice
@@ -44,16 +43,35 @@ def item_mixture(
 ) -> ItemMixtureResult:
     """Give each binary item its posterior probability of DIF, with no anchors named.
 
-    It assumes that the clean items outnumber any set of items that share one amount of DIF.
+        each gap ~ (1 - share) * normal(0, spike) + share * normal(properties @ gamma, tau)
 
-    anchors: none are needed. Any that you name have no DIF at all.
-    model: "rasch", "2pl" or "3pl". By default the data decide between the last two.
-    properties: what may explain the size of the DIF: a DataFrame with a row per item, or
-        {name: a value for each item}.
-    spike: the SD of a clean item's gaps: in difficulty, as a share of the trait's SD, and in log
-        slope. Gaps of about twice this count as no DIF. A narrower spike needs more draws.
-    alpha: an item is flagged if `p`, its probability of being clean, is below this.
-    draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
+    A gap is a focal group's difficulty or log slope minus the reference group's. The probability of
+    DIF is that of the second class. The model assumes that the clean items outnumber any set of
+    items that share one amount of DIF.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: none are needed. Any that you name have no DIF at all.
+        model: "rasch", "2pl" or "3pl". By default the data decide between the last two.
+        properties: what may explain the size of the DIF: a DataFrame with a row per item, or
+            {name: a value for each item}.
+        spike: the SD of a clean item's gaps: in difficulty, as a share of the trait's SD, and in
+            log slope. Gaps of about twice this count as no DIF. A narrower spike needs more draws.
+        alpha: an item is flagged if `p`, its probability of being clean, is below this.
+        chains: how many chains to run, at least two.
+        draws: how many draws to keep from each chain.
+        warmup: each chain's steps before those.
+        retries: how many longer runs the fit gets if it fails its checks.
+        seed: the same seed gives the same draws.
+        progress: False hides the progress bar.
+        options: the number of answer options, which centres the prior on guessing.
+
+    Returns:
+        An `ItemMixtureResult`: the common result, with `.probabilities` and `.explanation`.
+
+    Reference:
+        Soares, T. M., Goncalves, F. B., and Gamerman, D. (2009). An integrated Bayesian model for
+        DIF analysis. Journal of Educational and Behavioral Statistics, 34, 348-377.
 
     >>> import difkit as dk
     >>> result = dk.item_mixture(dk.datasets.math_exam(), model="rasch")
@@ -67,18 +85,23 @@ def item_mixture(
     require_binary_test(data, model, ("rasch", "1pl", "2pl", "3pl"), "dk.item_mixture")
     _require_size(data)
     cmdstan_folder()  # say at once if it is missing
+
+    # 1. Choose the item model, and with it the prior on guessing.
     chosen = calibrate_groups(data, model, options)
     # One common slope on a standard trait is the Rasch model, with gaps in the trait's SDs.
     models = tuple("1pl" if name == "rasch" else name for name in chosen.models)
     calibration = Calibration.of(data, models, options, {**FINITE, **(chosen.priors or {})})
-    calibration = replace(calibration, notes=chosen.notes)
+
+    # 2. Say which items may have DIF, and what may explain it.
     named = np.array([], dtype=int)
     if anchors is not None:
         calibration, named = resolve_anchors(calibration, anchors)
     studied = np.setdiff1d(np.arange(len(data.items)), named)
     terms, columns, notes = _code_properties(properties, data, studied)
 
-    program = ItemClasses(calibration, studied, columns, _link(calibration, named), spike)
+    # 3. Sample the gaps.
+    link = _link(calibration, named)
+    program = ItemClasses(calibration, chosen.prior, studied, columns, link, spike)
     found = nuts(
         "item_classes",
         program.stan_data,
@@ -88,6 +111,8 @@ def item_mixture(
         covariance=program.covariance,
         label="Item classes",
     )
+
+    # 4. Average each gap's probability of DIF over the draws, and decide.
     name = f"Item mixture, {chosen.model_name} model"
     return item_mixture_result(name, program, found, terms, (*chosen.notes, *notes), alpha)
 
@@ -99,11 +124,7 @@ def _require_size(data: Responses) -> None:
             f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, "
             f"and dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."
         )
-    if (size := 2 * len(data.items) * len(data.groups)) > MOST_PARAMETERS:
-        raise ValueError(
-            f"{len(data.items)} items in {len(data.groups)} groups have {size} parameters, and "
-            f"dk.item_mixture takes at most {MOST_PARAMETERS}. Use dk.wald."
-        )
+    require_few_parameters(data, "dk.item_mixture", "dk.wald")
 
 
 def _link(calibration: Calibration, named: Ints) -> Floats:

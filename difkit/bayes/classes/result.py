@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from difkit.basics.arrays import Floats
+from difkit import charts
+from difkit.basics.arrays import Flags, Floats
+from difkit.bayes.classes.model import ItemClasses
 from difkit.bayes.decisions import shortest_interval
-from difkit.bayes.item_classes_model import ItemClasses
 from difkit.bayes.sampling import Diagnostics, Draws
-from difkit.fitting.effects import EFFECT_MEANING, EFFECT_NAME, FINE, largest
-from difkit.fitting.mimic.effect_tests import item_notes
+from difkit.fitting.effects import EXPECTED_SCORE, FINE
 from difkit.irt.effects import score_gaps
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.results import DIFResult, Parameters, Tests
+from difkit.results import Chart, DIFResult, Findings, Parameters, Tests, largest
+from difkit.results.reasons import ANCHOR, Notes, Reason, item_notes, noted, notes_of
 
 if TYPE_CHECKING:
-    import altair as alt
     import xarray as xr
 
 KINDS = {"uniform": "difficulty", "nonuniform": "log slope"}  # each test, and the gap that it is of
@@ -31,7 +31,14 @@ MEANING_OF_P = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ItemMixtureResult(DIFResult):
-    """A `DIFResult` with `.probabilities`, `.explanation`, `.groups` and `.posterior`."""
+    """A `DIFResult` with `.probabilities`, `.explanation`, `.groups` and `.posterior`.
+
+    >>> import difkit as dk
+    >>> data = dk.designs.harpole().sample(seed=1)
+    >>> result = dk.item_mixture(data, model="rasch", draws=50, retries=0)
+    >>> result.explanation.index.unique("term").tolist()
+    ['share', 'intercept', 'tau']
+    """
 
     program: ItemClasses
     draws: Draws
@@ -85,11 +92,9 @@ class ItemMixtureResult(DIFResult):
         labels = self._labels("group", "kind") | {"item": studied, "term": list(self.terms)}
         return self.draws.datatree(dims, labels)
 
-    def plot(self) -> alt.TopLevelMixin:
+    def plot(self) -> Chart:
         """Chart each item's probability of DIF beside its effect."""
-        from difkit.charts.classes import dif_probabilities
-
-        return dif_probabilities(
+        return charts.dif_probabilities(
             self.table, 1 - self.alpha, self.method, self.effect_name, self.anchors
         )
 
@@ -119,6 +124,19 @@ def _mean_table(program: ItemClasses, draws: Draws) -> Floats:
     return program.table(means) * (1 if draws.diagnostics.passed else np.nan)
 
 
+def _reasons(program: ItemClasses, draws: Draws) -> Notes:
+    """(items, focal groups): why there is no test."""
+    data, unseen = program.calibration.data, program.calibration.answered == 0
+    reasons = notes_of((len(data.items), len(data.focal_groups)))
+    for item, focal in zip(*np.nonzero((unseen[1:] | unseen[0]).T), strict=True):
+        group = data.reference if unseen[0, item] else data.focal_groups[focal]
+        reasons[item, focal] = Reason.UNSEEN.note(group=group)
+    if failure := draws.diagnostics.failure("try more draws, or name anchors"):
+        reasons.fill(failure)
+    reasons[np.setdiff1d(np.arange(len(data.items)), program.studied)] = ANCHOR
+    return reasons
+
+
 def item_mixture_result(
     method: str,
     program: ItemClasses,
@@ -128,15 +146,8 @@ def item_mixture_result(
     alpha: float,
 ) -> ItemMixtureResult:
     """Average the probabilities of the classes over the draws."""
-    data, unseen = program.calibration.data, program.calibration.answered == 0
-    reasons = np.full((len(data.items), len(data.focal_groups)), "", dtype=object)
-    for item, f in zip(*np.nonzero((unseen[1:] | unseen[0]).T), strict=True):
-        reasons[item, f] = f"nobody in {data.groups[0 if unseen[0, item] else f + 1]} answered it"
-    if problems := ", ".join(draws.diagnostics.problems):
-        reasons[:] = f"the sampler failed its checks ({problems}); try more draws, or name anchors"
-    named = np.setdiff1d(np.arange(len(data.items)), program.studied)
-    reasons[named] = "anchor"
-    tested = reasons == ""
+    data, reasons = program.calibration.data, _reasons(program, draws)
+    tested = ~noted(reasons)
 
     def by_item(name: str) -> Floats:
         """(draws, kinds, items, focal groups), with zero where there is no test."""
@@ -145,7 +156,7 @@ def item_mixture_result(
         full[:, :, program.studied] = pooled
         return full * tested
 
-    def tests(clean: Floats, effect: Floats, note: np.ndarray, usable: np.ndarray) -> Tests:
+    def tests(clean: Floats, effect: Floats, note: Notes, usable: Flags) -> Tests:
         p = np.where(usable, clean.mean(axis=0), np.nan)
         return Tests(1 - p, p * np.nan, p, effect, note)
 
@@ -162,17 +173,13 @@ def item_mixture_result(
         by_comparison[kind] = tests(clean[:, k], gaps[k], reasons, tested)
         sizes[f"{of} gap".replace(" ", "_")] = gaps[k]
     overall = clean.prod(axis=(1, 3))
-    return ItemMixtureResult(
-        method=method,
-        items=data.items,
-        reference=data.reference,
-        comparisons=data.focal_groups,
-        omnibus=tests(overall, largest(effect), item_notes(reasons), tested.any(axis=1)),
-        by_comparison=by_comparison,
-        effect_name=EFFECT_NAME,
-        effect_meaning=EFFECT_MEANING,
+    omnibus = tests(overall, largest(effect), item_notes(reasons), tested.any(axis=1))
+    return ItemMixtureResult.of(
+        method,
+        data,
+        Findings(data.focal_groups, omnibus, by_comparison),
+        EXPECTED_SCORE,
         effect_sizes=lambda: sizes,
-        anchors=tuple(data.items[j] for j in named),
         notes=(*notes, MEANING_OF_P),
         adjust="none",
         alpha=alpha,

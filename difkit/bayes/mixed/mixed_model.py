@@ -1,6 +1,7 @@
 """The four logistic mixed models, as one call."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from difkit.anchors import resolve_anchors
 from difkit.basics.arguments import check_choice
 from difkit.basics.words import counted
 from difkit.bayes.compile import cmdstan_folder
-from difkit.bayes.mixed.fit import fit_model
+from difkit.bayes.mixed.fit import MixedFit, sample
+from difkit.bayes.mixed.laplace import approximate
 from difkit.bayes.mixed.model import MixedModel
 from difkit.bayes.mixed.result import MixedResult, mixed_result
 from difkit.bayes.properties import Properties, property_table
@@ -16,7 +18,7 @@ from difkit.bayes.sampling import Settings
 from difkit.fitting.model_choice import calibrate_groups
 from difkit.fitting.requirements import refuse_survey, require_binary, require_responses
 from difkit.responses import Responses
-from difkit.results import check_decision_rule
+from difkit.results import Adjustment, check_decision_rule
 
 KINDS, ENGINES = ("fixed", "random"), ("nuts", "laplace")
 MOST_CELLS = 2000  # items x groups; their covariance is kept whole
@@ -30,13 +32,13 @@ def mixed_model(
     data: Responses,
     anchors: Iterable[str] | None = None,
     *,
-    items: str = "random",
-    groups: str = "fixed",
+    items: Literal["fixed", "random"] = "random",
+    groups: Literal["fixed", "random"] = "fixed",
     properties: Properties = None,
-    engine: str = "nuts",
+    engine: Literal["nuts", "laplace"] = "nuts",
     equal_sd: bool = False,
     dif_prior: float = 1.0,
-    adjust: str = "bh",
+    adjust: Adjustment = "bh",
     alpha: float = 0.05,
     chains: int = 2,
     draws: int = 1500,
@@ -47,15 +49,38 @@ def mixed_model(
 ) -> MixedResult:
     """Fit a Rasch model to binary items, with uniform DIF as a fixed or a random effect.
 
-    items, groups: "fixed" or "random". With both fixed, each item's DIF in each group stands alone.
-        Otherwise it is drawn from a normal distribution, whose SD is estimated: one for each group
-        if only the items are random, one for each item if only the groups are, or one for all.
-    anchors: items without DIF. If None, random DIF averages zero, and fixed DIF selects anchors.
-    properties: what may explain the DIF, as a DataFrame indexed by item or {name: values}.
-    engine: "nuts", or "laplace", a quick approximation that needs no CmdStan.
-    equal_sd: True gives all groups one latent SD, as the published models do.
-    dif_prior: the scale of the half-normal prior on each SD of the DIF, in logits.
-    draws, warmup: for each of the `chains`. A fit that fails its checks gets `retries` longer runs.
+        logit P(right) = theta + d + beta,    theta ~ normal(mu, sigma)
+
+    d is an item's intercept, and beta its DIF in one group. With fixed items and groups each beta
+    stands alone. Otherwise it is drawn from a normal distribution, whose SD is estimated: one for
+    each group if only the items are random, one for each item if only the groups are, or one for
+    all. When the result is first displayed, a 2PL is fitted to check that the slopes are equal.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        anchors: items without DIF. If None, random DIF averages zero, and fixed DIF selects some.
+        items: "random" treats the items as a sample of items, and "fixed" does not.
+        groups: the same for the groups. Random groups are compared with their average.
+        properties: what may explain the DIF, as a DataFrame indexed by item or {name: values}.
+        engine: "nuts", or "laplace", a quick approximation that needs no CmdStan.
+        equal_sd: True gives all groups one latent SD, as the published models do.
+        dif_prior: the scale of the half-normal prior on each SD of the DIF, in logits.
+        adjust: the correction for many tests.
+        alpha: the level of the tests. Intervals hold 1 - alpha of the posterior.
+        chains: how many chains to run, at least two.
+        draws: how many draws to keep from each chain.
+        warmup: each chain's steps before those.
+        retries: how many longer runs the fit gets if it fails its checks.
+        seed: the same seed gives the same draws.
+        progress: False hides the progress bar.
+
+    Returns:
+        A `MixedResult`: the common result, with `.spread`, `.property_effects` and `.intervals`.
+
+    Reference:
+        Van den Noortgate, W., and De Boeck, P. (2005). Assessing and explaining differential item
+        functioning using logistic mixed models. Journal of Educational and Behavioral Statistics,
+        30, 443-464.
 
     >>> import difkit as dk
     >>> data = dk.datasets.verbal_aggression()
@@ -81,8 +106,9 @@ def mixed_model(
     _require_suitable(data, random_groups)
     if engine == "nuts":
         cmdstan_folder()  # say at once if it is missing
-    calibration = calibrate_groups(data, "rasch")
 
+    # 1. Say which items may have DIF.
+    calibration = calibrate_groups(data, "rasch")
     studied = np.ones(len(data.items), dtype=bool)
     if anchors is None and random_dif:
         if not random_groups:
@@ -102,6 +128,8 @@ def mixed_model(
         "The statistic is the posterior mean over the SD of an item's clearest DIF, and p is twice "
         "the smaller posterior tail, corrected for the number of groups."
     )
+
+    # 2. List the model's effects, and which of them share an SD.
     model = MixedModel(
         calibration,
         studied,
@@ -111,7 +139,13 @@ def mixed_model(
         equal_sd=equal_sd,
         dif_prior=dif_prior,
     )
-    return mixed_result(fit_model(model, settings if engine == "nuts" else None), adjust, alpha)
+
+    # 3. Approximate the posterior, and sample from it with that as the guide.
+    approximation = approximate(model)
+    sampled = sample(model, approximation, settings) if engine == "nuts" else None
+
+    # 4. Test each item's DIF, and decide.
+    return mixed_result(MixedFit(model, approximation, sampled), adjust, alpha)
 
 
 def _require_suitable(data: Responses, random_groups: bool) -> None:

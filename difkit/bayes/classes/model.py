@@ -8,11 +8,12 @@ from scipy.optimize import approx_fprime
 
 from difkit.basics.arrays import MISSING, Floats, Ints
 from difkit.bayes.cmdstan import Values
-from difkit.bayes.stan_input import LARGEST_EXPONENT, QUADRATURE_ERROR
-from difkit.fitting.calibration import GUESSING_SD, Calibration
+from difkit.bayes.patterns import FAR, OUTSKIRTS, QUADRATURE_ERROR, guessing_data, pattern_data
+from difkit.fitting.calibration import Calibration
 from difkit.irt.layout import LOG_SD, MEAN
-from difkit.irt.quadrature import place_nodes, standard_nodes
+from difkit.irt.priors import NormalPrior
 from difkit.irt.solver.evaluation import choose_nodes, evaluate
+from difkit.irt.solver.sample import Sample
 
 PRIORS = {  # each is normal: its centre and its SD
     "log_a": (0.0, 0.7),
@@ -30,12 +31,14 @@ GAP_STEP = 2.5  # in spikes: the sampler's steps must suit the narrow class and 
 class ItemClasses:
     """One data set, the items whose class is open, and their properties as (studied, columns).
 
+    `guessing_prior` is the prior that came with the choice of the model; only its guessing is used.
     `link` is a table of the engine's, on one scale for all groups, near which the chains start.
     """
 
     def __init__(
         self,
         calibration: Calibration,
+        guessing_prior: NormalPrior | None,
         studied: Ints,
         properties: Floats,
         link: Floats,
@@ -44,7 +47,7 @@ class ItemClasses:
         self.calibration, self.layout, self.link = calibration, calibration.layout, link
         self.studied, self.properties, self.spike = studied, properties, spike
         self.n_kinds = 1 if self.layout.has_equal_slopes else 2
-        self.priors = PRIORS | {"logit_c": (calibration.guessing, GUESSING_SD)}
+        self.guessing_prior = guessing_prior
 
     @cached_property
     def start(self) -> dict[str, Floats]:
@@ -94,15 +97,16 @@ class ItemClasses:
         chain_rule = approx_fprime(self._flat, entries)
         pieces = zip(np.split(chain_rule, sample.n_groups), by_group or [], strict=True)
         information = sum(rows.T @ own @ rows for rows, own in pieces)
-        sds = {name: sd for name, (_, sd) in self.priors.items()} | STEP_SDS
+        sds: dict[str, Any] = {name: sd for name, (_, sd) in PRIORS.items()} | STEP_SDS
         sds["gap"] = GAP_STEP * self.spike
+        sds["logit_c"] = guessing_data(self.layout, self.guessing_prior)["logit_c_sd"]
         precision = np.concatenate([np.full(v.size, sds[name] ** -2) for name, v in start.items()])
         covariance = np.linalg.inv(information + np.diag(precision))
         return (covariance + covariance.T) / 2
 
-    def draw_start(self, rng: np.random.Generator) -> dict[str, Floats]:
+    def draw_start(self, rng: np.random.Generator, spread: float = 1.5) -> dict[str, Floats]:
         noise = np.linalg.cholesky(self.covariance) @ rng.standard_normal(len(self._flat))
-        return self._named(self._flat + 1.5 * noise)
+        return self._named(self._flat + spread * noise)
 
     @cached_property
     def _flat(self) -> Floats:
@@ -115,43 +119,32 @@ class ItemClasses:
     @cached_property
     def stan_data(self) -> dict[str, Any]:
         """What the program's data block receives. Stan counts from one."""
-        data, z = self.calibration.data, standard_nodes(self.n_nodes)
-        in_group = data.membership == np.arange(len(data.groups))[:, None]
-        answers, answered = data.answers.copy(), data.answers != MISSING
-        if self.n_kinds == 1:  # only the total score matters: move the right answers to the front
-            total = (answers == 1).sum(axis=1, keepdims=True)
-            answers[answered] = (answered.cumsum(axis=1) <= total)[answered]
-        quick = answered.all(axis=1) & self._allows_shortcut(z)
-        rows, times = np.unique(
-            np.column_stack([data.membership, quick, answers]), axis=0, return_counts=True
-        )
-        last = np.cumsum(np.bincount(rows[:, 0]))
-        return {
-            "P": len(rows),
-            "J": len(data.items),
+        data, sample = self.calibration.data, self.calibration.sample
+        uncounted = np.zeros((len(data.groups), len(data.items)))
+        if self.n_kinds == 1:
+            stand_ins = self._stand_ins()
+            uncounted = sample.category_counts[..., 1] - stand_ins.category_counts[..., 1]
+            sample = stand_ins
+        rng = np.random.default_rng(0)
+        others = [self.table(self.draw_start(rng, FAR)) for _ in range(OUTSKIRTS)]
+        return pattern_data(sample, self.table(self.start), others, self.guessing_prior) | {
             "G": len(data.groups),
-            "right": (rows[:, 2:] == 1).astype(int),
-            "answered": (rows[:, 2:] != MISSING).astype(int),
-            "times_given": times,
-            "first": np.append(0, last[:-1]) + 1,
-            "first_quick": last - np.bincount(rows[:, 0], rows[:, 1]).astype(int) + 1,
-            "last": last,
-            "uncounted": in_group @ (data.answers - answers).astype(int),
-            "Q": len(z),
-            "z": z,
+            "uncounted": uncounted,
             "H": self.n_kinds,
-            "guessing": int(len(self.layout.guessing) > 0),
-            "S": len(self.studied),
+            "M": len(self.studied),
             "K": self.properties.shape[1],
             "studied": self.studied + 1,
             "properties": self.properties,
             "spike": self.spike,
-            **{f"{name}_prior": list(prior) for name, prior in self.priors.items()},
+            **{f"{name}_prior": list(prior) for name, prior in PRIORS.items()},
         }
 
-    def _allows_shortcut(self, z: Floats) -> bool:
-        """Horner's rule needs logits that are straight in theta, and powers that stay finite."""
-        layout, table = self.layout, self.table(self.start)
-        ends = place_nodes(table, z[[0, -1]])[..., None]
-        logits = table[:, None, layout.slopes] * ends + table[:, None, layout.intercepts]
-        return not len(layout.guessing) and np.abs(logits).sum(axis=2).max() < 2 * LARGEST_EXPONENT
+    def _stand_ins(self) -> Sample:
+        """With equal slopes only the total score matters, so put the right answers first."""
+        sample = self.calibration.sample
+        answered = sample.answers != MISSING
+        total = (sample.answers == 1).sum(axis=1, keepdims=True)
+        answers = np.where(answered, answered.cumsum(axis=1) <= total, MISSING).astype(np.int8)
+        rows, row = np.unique(np.column_stack([sample.group, answers]), axis=0, return_inverse=True)
+        people = np.bincount(row, sample.weights)
+        return Sample(self.layout, rows[:, 1:].astype(np.int8), rows[:, 0], people)
