@@ -15,8 +15,8 @@ from difkit.bayes.fit import BayesianFit
 from difkit.bayes.laplace import approximate
 from difkit.bayes.priors import MimicPriors
 from difkit.bayes.sampling import LARGEST_PARETO_K
+from difkit.fitting.mimic.decisions import LOG_ODDS_RATIO, final_effects, odds_ratios, sd_words
 from difkit.fitting.mimic.model import OMEGA
-from difkit.methods.mimic import LOG_ODDS_RATIO, final_effects, odds_ratios, sd_words
 from difkit.results import Chart, DIFResult, Parameters
 from difkit.results.reasons import noted
 

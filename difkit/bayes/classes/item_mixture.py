@@ -14,12 +14,13 @@ from difkit.bayes.compile import cmdstan_folder
 from difkit.bayes.limits import require_few_parameters
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings, nuts
-from difkit.fitting.calibration import Calibration, ModelChoice
+from difkit.fitting.calibration import Calibration, ModelChoice, item_models
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.methods.mixture.limits import require_binary_test
+from difkit.fitting.requirements import require_class_data, require_one_model
 from difkit.responses import Responses
 from difkit.results import check_decision_rule
 
+MODELS = ("rasch", "1pl", "2pl", "3pl")
 FEWEST_PEOPLE = 20  # in a group; with fewer, the probabilities only repeat the prior
 FINITE = {"slope": (1.0, 1.5), "intercept": (0.0, 3.0)}  # priors for the fit that gives the start
 BACKWARD = -0.3  # a slope below this is no accident
@@ -82,7 +83,8 @@ def item_mixture(
     if not 0.01 <= spike <= 0.2:
         raise ValueError(f"spike={spike!r} must lie between 0.01 and 0.2, well inside real DIF.")
     settings = Settings(chains, draws, warmup, retries, seed, progress, target_accept=0.85)
-    require_binary_test(data, model, ("rasch", "1pl", "2pl", "3pl"), "dk.item_mixture")
+    require_class_data(data, "dk.item_mixture")
+    require_one_model(model, item_models(data, model), MODELS, "dk.item_mixture")
     _require_size(data)
     cmdstan_folder()  # say at once if it is missing
 
