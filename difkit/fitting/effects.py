@@ -7,14 +7,12 @@ from difkit.basics.arrays import Floats
 from difkit.fitting.fit import IRTFit
 from difkit.irt.effects import areas, score_gaps
 from difkit.results import Effect
-from difkit.results import largest as largest
 
-EFFECT_NAME = "Expected score difference"
-EFFECT_MEANING = (
+EXPECTED_SCORE = Effect(
+    "Expected score difference",
     "the focal group's expected item score minus that of equally able people in the reference "
-    "group, averaged over the focal group. Negative: the item favours the reference group."
+    "group, averaged over the focal group. Negative: the item favours the reference group.",
 )
-EXPECTED_SCORE = Effect(EFFECT_NAME, EFFECT_MEANING)
 FINE = 201  # nodes; an absolute value has a corner, and needs more of them than a smooth curve
 
 

@@ -9,7 +9,6 @@ from difkit.fitting.model_choice import calibrate_groups
 from difkit.fitting.nested import NestedModels, NestedTests
 from difkit.fitting.requirements import refuse_survey
 from difkit.methods.baseline import fit_baseline
-from difkit.methods.lagrange import lagrange as lagrange
 from difkit.responses import Responses
 from difkit.results import Adjustment, check_decision_rule
 

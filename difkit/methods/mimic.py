@@ -29,12 +29,9 @@ from difkit.methods.options import FORMS, Form, StandardErrors
 from difkit.responses import Responses
 from difkit.results import Adjustment, Chart, DIFResult, Parameters, check_decision_rule
 
-EFFECT_NAME, EFFECT_MEANING = LOG_ODDS_RATIO.name, LOG_ODDS_RATIO.meaning
 TESTS = {"wald": "Wald", "lr": "likelihood-ratio"}
 
 __all__ = [
-    "EFFECT_MEANING",
-    "EFFECT_NAME",
     "LOG_ODDS_RATIO",
     "MimicResult",
     "final_effects",

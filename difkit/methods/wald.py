@@ -13,7 +13,6 @@ from difkit.fitting.nested import item_likelihood_ratio
 from difkit.fitting.standard_errors import choose_estimator
 from difkit.fitting.wald_tests import wald_tests
 from difkit.methods.options import StandardErrors
-from difkit.methods.wald2 import wald2 as wald2
 from difkit.responses import Responses
 from difkit.results import Adjustment, check_decision_rule
 

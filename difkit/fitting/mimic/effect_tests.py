@@ -15,7 +15,7 @@ from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.newton import maximise
 from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.results import Findings, Tests
-from difkit.results.reasons import Notes, Reason, noted, notes_of
+from difkit.results.reasons import Reason, noted, notes_of
 
 
 def effect_estimates(fit: MimicFit) -> Estimates:
@@ -139,12 +139,6 @@ def _wald_of(fit: MimicFit, entries: Ints) -> float:
     """The Wald statistic of the hypothesis that these entries of the table are zero."""
     values, covariance = fit.estimate.table.flat[entries[None]], fit.covariances(entries[None])
     return joint_statistic(values, covariance, np.ones(values.shape, dtype=bool))[0]
-
-
-def item_notes(notes: Notes) -> Notes:
-    """(items, causes) -> (items,): each item's different notes, joined as text."""
-    said = (dict.fromkeys(str(note) for note in row if note) for row in notes)
-    return np.array(["; ".join(row) for row in said], dtype=object)
 
 
 def _against_zero(mimic: Mimic) -> Contrasts:

@@ -9,17 +9,6 @@ items         which items differ at each split
 result        the tree's tables and charts
 """
 
-import importlib
-from typing import Any
-
 from difkit.methods.tree.result import RaschTree
 
-__all__ = ["RaschTree", "rasch_tree"]
-
-rasch_tree: Any
-
-
-def __getattr__(name: str) -> Any:
-    if name != "rasch_tree":
-        raise AttributeError(name)
-    return importlib.import_module("difkit.methods.rasch_tree").rasch_tree
+__all__ = ["RaschTree"]
