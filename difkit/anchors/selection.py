@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,22 @@ from difkit.basics.arguments import check_choice, check_whole
 from difkit.basics.arrays import Ints
 from difkit.fitting.calibration import Calibration, ModelChoice, Priors
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.fitting.requirements import InsufficientDataError, refuse_unlinked
+from difkit.fitting.requirements import InsufficientDataError
 from difkit.responses import Responses
 from difkit.results import Chart, Display, Displayed
 
+type Strategy = Literal[
+    "sparse",
+    "rank",
+    "purify",
+    "rank_then_purify",
+    "wald2",
+    "mean_statistic",
+    "mean_p",
+    "statistic_threshold",
+    "p_threshold",
+    "significant_count",
+]
 STRATEGIES: dict[str, Callable[[Calibration, int], Ranking]] = {
     "sparse": rank_by_sparse_link,
     "rank": refitting.rank_by_all_others,
@@ -76,21 +88,36 @@ class Anchors(Displayed, Sequence[str]):
 def select_anchors(
     data: Responses,
     n: int | None = None,
-    strategy: str = DEFAULT_STRATEGY,
+    strategy: Strategy = "sparse",
     model: ModelChoice = None,
     *,
-    length: str = "constant",
+    length: Literal["constant", "forward"] = "constant",
     options: int = 4,
     priors: Priors = None,
 ) -> Anchors:
     """Choose the items that look most free of DIF.
 
-    n: how many; by default a fifth of the items, but four if the test has eight or more. "purify"
-        and a forward length decide for themselves unless `n` is given.
-    strategy: "sparse" (the link on which most items agree), "rank" (all others as anchors),
-        "purify", "rank_then_purify", "wald2", or a criterion over single anchors:
-        "mean_statistic", "mean_p", "statistic_threshold", "p_threshold", "significant_count".
-    length: "constant" or, for the criteria over single anchors, "forward".
+    The default looks for the shift and spread of each group's scale that maximise the sum over
+    items of exp(-chi-square / (3 df)), and takes the items that fit that link best.
+
+    Arguments:
+        data: the responses, from `dk.read`.
+        n: how many; by default a fifth of the items, but four if the test has eight or more.
+            "purify" and a forward length decide for themselves unless `n` is given.
+        strategy: "sparse" (the link on which most items agree), "rank" (all others as anchors),
+            "purify", "rank_then_purify", "wald2", or a criterion over single anchors:
+            "mean_statistic", "mean_p", "statistic_threshold", "p_threshold", "significant_count".
+        model: a name such as "2pl" or "graded", or a dict of names by item. By default the data
+            decide.
+        length: "constant" or, for the criteria over single anchors, "forward".
+        options: the number of answer options, which centres the prior on guessing.
+        priors: normal priors, as {"slope" | "intercept" | "guessing": (mean, SD)}.
+
+    References:
+        Woods, C. M. (2009). Empirical selection of anchors for tests of differential item
+            functioning. Applied Psychological Measurement, 33, 42-57.
+        Kopf, J., Zeileis, A., and Strobl, C. (2015). Anchor selection strategies for DIF analysis.
+            Educational and Psychological Measurement, 75, 22-56.
 
     >>> import difkit as dk
     >>> anchors = dk.select_anchors(dk.designs.harpole(dif_size=0.7).sample(seed=1), n=4)
@@ -113,7 +140,7 @@ def choose_anchors(
         raise ValueError(f"length must be 'constant', or 'forward' with {', '.join(CRITERIA)}.")
     if n is not None:
         check_whole("n", n, 1, len(items) - 1)
-    refuse_unlinked(calibration.data, calibration.unlinked(np.arange(len(items))))
+    calibration.require_link(np.arange(len(items)))
     wanted = n or max(round(len(items) / 5), min(4, (len(items) + 1) // 2))
     if length == "forward":
         ranking = rank_by_single_anchors(calibration, wanted, strategy, forward=True)
@@ -180,5 +207,5 @@ def resolve_anchors(
             f"{len(positions)} of {len(data.items)} items are anchors, but a test needs at least "
             "one anchor and one other item. Leave `anchors` out to have them selected."
         )
-    refuse_unlinked(data, calibration.unlinked(positions))
+    calibration.require_link(positions)
     return calibration, positions

@@ -79,11 +79,11 @@ def draw_answers(
     z = rng.standard_normal(n_people).reshape(len(parameters), -1)
     theta = parameters[:, MEAN, None] + np.exp(parameters[:, LOG_SD, None]) * z
     answers = np.empty((n_people, layout.n_items), dtype=np.int8)
-    for family in layout.item_families:
+    for block in layout.item_blocks:
         # These arrays are (sets of curves, items, categories, people who share a set).
-        at_most = np.exp(family.curves_at(parameters, theta).log_p[:, :, :-1]).cumsum(axis=2)
+        at_most = np.exp(block.curves_at(parameters, theta).log_p[:, :, :-1]).cumsum(axis=2)
         luck = rng.random(at_most[:, :, :1].shape)
-        answers[:, family.items] = (luck > at_most).sum(axis=2).mT.reshape(n_people, -1)
+        answers[:, block.items] = (luck > at_most).sum(axis=2).mT.reshape(n_people, -1)
     return answers
 
 

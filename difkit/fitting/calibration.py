@@ -9,9 +9,13 @@ from scipy.sparse.csgraph import connected_components
 
 from difkit.basics.arguments import check_choice
 from difkit.basics.arrays import Flags, Floats, Ints
-from difkit.fitting.requirements import refuse_repeated_items, require_three_varied_items
+from difkit.fitting.requirements import (
+    refuse_repeated_items,
+    refuse_unlinked,
+    require_three_varied_items,
+)
 from difkit.irt.constraints import FIXED, equal_items, group_labels
-from difkit.irt.families import FAMILIES
+from difkit.irt.families import FAMILIES, ModelName
 from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
 from difkit.irt.linking import rescale
 from difkit.irt.priors import NormalPrior
@@ -22,7 +26,8 @@ from difkit.irt.solver.sample import Sample
 from difkit.irt.solver.start import classical_start, linked_start, pooled_start
 from difkit.responses import Responses
 
-type ModelChoice = str | Mapping[str, str] | None
+# Names that come from a file or a form are plain strings, and are checked when they are used.
+type ModelChoice = ModelName | str | Mapping[str, ModelName | str] | None
 type Priors = Mapping[str, tuple[float, float]] | None
 
 ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
@@ -169,12 +174,7 @@ class Calibration:
         return np.flatnonzero(component != component[0])
 
     def require_link(self, anchors: Ints) -> None:
-        if len(unlinked := self.unlinked(anchors)):
-            raise ValueError(
-                f"Nothing puts group {self.data.groups[unlinked[0]]!r} on the scale of "
-                f"{self.data.reference!r}: they share no anchor item with varied answers in both. "
-                "Name anchors that both groups answered, or leave the group out."
-            )
+        refuse_unlinked(self.data, self.unlinked(anchors))
 
 
 def chance_logit(options: int) -> float:

@@ -44,7 +44,8 @@ def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:
             guessing = layout.guessing[layout.item[layout.guessing] == item]
             # Curves with unequal floors enclose an infinite area, so both get their mean floor.
             height = 1 - expit(pair[:, guessing]).sum() / 2
-            area = height * np.array(areas(pair[:, slope], pair[:, intercepts]))
+            between = areas(pair[:, slope], pair[:, intercepts], layout.partial_credit[item])
+            area = height * np.array(between)
             signed[item, comparison], unsigned[item, comparison] = area
     return {
         "signed_difference": (gaps @ weights).T,

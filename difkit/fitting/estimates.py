@@ -15,7 +15,7 @@ from difkit.results.reasons import Notes, noted
 
 
 @dataclass(frozen=True)
-class Block:
+class ItemEstimates:
     """Items that have the same parameters, in the order of the conditional tests."""
 
     items: Ints
@@ -49,7 +49,7 @@ class Block:
 class Estimates:
     """A fit, ready for `wald_tests`. Its "groups" may also be latent classes or MIMIC causes."""
 
-    blocks: list[Block]
+    blocks: list[ItemEstimates]
     contrasts: Contrasts
     kinds: dict[str, int]  # the conditional tests to report, each with its parameters' role
     effect: Floats  # (items, comparisons)
@@ -63,17 +63,17 @@ class Estimates:
 def item_estimates(fit: IRTFit, contrasts: Contrasts) -> Estimates:
     """The slopes, intercepts and guessing of a multiple-group IRT model."""
     data, layout, blocks = fit.data, fit.calibration.layout, []
-    for family, covariance in zip(layout.item_families, fit.item_covariances, strict=False):
-        guessing_first = sorted(range(len(family.roles)), key=lambda k: family.roles[k] != GUESSING)
-        columns = family.positions[:, guessing_first]
-        block = Block(
-            items=family.items,
-            roles=np.array(family.roles)[guessing_first],
+    for block, covariance in zip(layout.item_blocks, fit.item_covariances, strict=False):
+        guessing_first = sorted(range(len(block.roles)), key=lambda k: block.roles[k] != GUESSING)
+        columns = block.positions[:, guessing_first]
+        estimates = ItemEstimates(
+            items=block.items,
+            roles=np.array(block.roles)[guessing_first],
             values=fit.estimate.table[:, columns].swapaxes(0, 1),
             slots=fit.estimate.model.slots[:, columns].swapaxes(0, 1),
             covariance=covariance.take(guessing_first, axis=2).take(guessing_first, axis=4),
         )
-        blocks.append(block)
+        blocks.append(estimates)
     groups = (data.membership == group for group in range(len(data.groups)))
     return Estimates(
         blocks=blocks,
@@ -95,7 +95,7 @@ def as_difficulties(estimates: Estimates) -> Estimates:
     return replace(estimates, blocks=blocks)
 
 
-def _over_slopes(block: Block, troubled: Flags) -> Block:
+def _over_slopes(block: ItemEstimates, troubled: Flags) -> ItemEstimates:
     slope, steps = block.roles.tolist().index(SLOPE), np.flatnonzero(block.roles == INTERCEPT)
     slopes = np.where(troubled, 1, block.values[..., slope])[..., None]
     values = block.values.copy()

@@ -67,7 +67,7 @@ class IRTFit(Displayed):
         """For each family of items, (items, groups, parameters, groups, parameters)."""
         layout, rows = self.calibration.layout, np.arange(len(self.data.groups))[:, None]
         found = []
-        for family in layout.families:
+        for family in layout.blocks:
             entries = family.positions[:, None] + rows * layout.n_parameters
             shape = entries.shape + entries.shape[1:]
             if self.covariance is None:

@@ -15,6 +15,16 @@ from difkit.irt.quadrature import MOST_NODES, normal_weights, standard_nodes
 class KnownItem:
     """A 2PL item; with `guessing` a 3PL item; with several rising difficulties a graded one.
 
+    P(answer >= k) = guessing + (1 - guessing) * logistic(slope * (theta - difficulty k))
+
+    Arguments:
+        slope: how steeply the curve rises, without the factor 1.702.
+        difficulty: where it rises, or a rising list with one value for each step.
+        guessing: the chance of a right answer at a very low theta.
+
+    Reference:
+        Lord, F. M. (1980). Applications of Item Response Theory to Practical Testing Problems.
+
     >>> item = KnownItem(slope=2, difficulty=1)
     >>> item.expected([1.0]), item.information([1.0])
     (array([0.5]), array([1.]))
@@ -65,7 +75,14 @@ class Gap(NamedTuple):
 
 
 def split_gap(reference: KnownItem, focal: KnownItem, mean: float = 0.0, sd: float = 1.0) -> Gap:
-    """Split an item's raw gap. The reference trait is N(0, 1); the focal has this mean and SD.
+    """Split the gap in an item's mean answer into impact and DIF.
+
+    Impact is the gap that would remain if both groups had the reference group's curve. DIF is the
+    focal curve minus the reference curve, averaged over the focal group. They sum to the raw gap.
+
+    Arguments:
+        reference, focal: the item in each group.
+        mean, sd: of the focal group's trait. The reference group's is N(0, 1).
 
     >>> gap = split_gap(KnownItem(1.5, 0), KnownItem(1.5, 0), mean=-1)
     >>> round(gap.raw, 2), gap.dif

@@ -14,7 +14,7 @@ MEAN, LOG_SD = -2, -1  # a row of parameters ends with the trait's
 
 
 @dataclass(frozen=True)
-class Family:
+class Block:
     """Items with the same kind of curve and number of categories, computed together."""
 
     curves: type[Curves]
@@ -47,10 +47,9 @@ class Layout:
     def __init__(self, models: tuple[str, ...], n_categories: tuple[int, ...]) -> None:
         self.models, self.n_categories = models, np.array(n_categories)
         self.n_items = len(models)
-        self.families = _blocks(models, n_categories)
-        blocks = self.families
+        self.blocks = blocks = _blocks(models, n_categories)
         # Rasch and 1PL items have the 2PL's curve too.
-        self.is_2pl = all(block.curves is Logistic for block in self.item_families)
+        self.is_2pl = all(block.curves is Logistic for block in self.item_blocks)
 
         # For each parameter: its item and role. For each category: its item.
         self.item = np.concatenate([np.repeat(b.items, len(b.roles)) for b in blocks])
@@ -76,19 +75,19 @@ class Layout:
         self.guessing = np.flatnonzero(self.role == GUESSING)
         # For each item: does a step compare neighbouring categories, and not all above and below?
         self.partial_credit = np.zeros(self.n_items, dtype=bool)
-        for block in self.item_families:
+        for block in self.item_blocks:
             self.partial_credit[block.items] = block.curves is PartialCredit
         # Where the items' own small matrices sit in a flattened parameters x parameters matrix.
         self.diagonal_blocks = np.flatnonzero(self.item[:, None] == self.item)
 
     @property
-    def item_families(self) -> list[Family]:
+    def item_blocks(self) -> list[Block]:
         """All blocks but the last, which is the trait's."""
-        return self.families[:-1]
+        return self.blocks[:-1]
 
     def curves(self, parameters: Floats, theta: Floats) -> list[Curves]:
         """Each block's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
-        return [block.curves_at(parameters, theta) for block in self.families]
+        return [block.curves_at(parameters, theta) for block in self.blocks]
 
     def by_step(self, table: Floats) -> Floats:
         """The intercepts of a table as (rows, items, steps), padded with NaN."""
@@ -100,7 +99,7 @@ class Layout:
     def expected_scores(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's mean answer (0, 1, ...) at each theta, as (cells, items, nodes)."""
         expected = np.empty((len(parameters), self.n_items, theta.shape[1]))
-        for block in self.item_families:
+        for block in self.item_blocks:
             probabilities = np.exp(block.curves_at(parameters, theta).log_p)
             expected[:, block.items] = np.arange(block.n_categories) @ probabilities
         return expected
@@ -108,7 +107,7 @@ class Layout:
     def information(self, parameters: Floats, theta: Floats) -> Floats:
         """Each item's Fisher information about theta, as (cells, items, nodes)."""
         information = np.empty((len(parameters), self.n_items, theta.shape[1]))
-        for block in self.item_families:
+        for block in self.item_blocks:
             curves = block.curves_at(parameters, theta)
             # Raising theta by one raises every intercept by the slope.
             by_intercepts = curves.score()[:, :, np.equal(block.roles, INTERCEPT)].sum(axis=2)
@@ -117,7 +116,7 @@ class Layout:
         return information
 
 
-def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Family]:
+def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Block]:
     """Sort the items into blocks, those with the fewest parameters first, and add the trait."""
     members: dict[tuple[type[Curves], tuple[int, ...], int], list[int]] = {}
     for item, (model, n) in enumerate(zip(models, n_categories, strict=True)):
@@ -133,7 +132,7 @@ def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Fami
         items = members[curves, roles, n]
         columns = slice(column, column + len(items) * len(roles))
         categories = slice(category, category + len(items) * n)
-        blocks.append(Family(curves, np.array(items), roles, n, columns, categories))
+        blocks.append(Block(curves, np.array(items), roles, n, columns, categories))
         column, category = columns.stop, categories.stop
     return blocks
 

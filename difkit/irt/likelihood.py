@@ -53,8 +53,8 @@ class CompleteData:
     def __init__(self, layout: Layout, parameters: Floats, theta: Floats) -> None:
         self.layout, self.theta = layout, theta
         self.curves = layout.curves(parameters, theta)
-        by_family = [curves.log_p.reshape(len(theta), -1, theta.shape[1]) for curves in self.curves]
-        self.log_p = np.concatenate(by_family, axis=1)
+        by_block = [curves.log_p.reshape(len(theta), -1, theta.shape[1]) for curves in self.curves]
+        self.log_p = np.concatenate(by_block, axis=1)
 
     @cached_property
     def scores(self) -> list[Floats]:
@@ -63,10 +63,8 @@ class CompleteData:
     def derivatives(self, counts: Floats, kind: Information) -> tuple[Floats, Floats | None]:
         """The gradient (cells, parameters) and the information (cells, parameters, parameters)."""
         gradients, blocks, n_cells = [], [], len(counts)
-        for family, curves, score in zip(
-            self.layout.families, self.curves, self.scores, strict=True
-        ):
-            here = counts[:, family.categories].reshape(curves.log_p.shape)
+        for block, curves, score in zip(self.layout.blocks, self.curves, self.scores, strict=True):
+            here = counts[:, block.categories].reshape(curves.log_p.shape)
             flat_score = score.reshape(*score.shape[:3], -1)
             flat_counts = here.reshape(*score.shape[:2], 1, -1)
             gradients.append(np.vecdot(flat_score, flat_counts).reshape(n_cells, -1))

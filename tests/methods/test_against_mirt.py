@@ -21,13 +21,17 @@ MODELS = {
     "four_groups": "2pl",
     "mixed": "2pl",
     "weighted": "2pl",
+    "gpcm": "gpcm",
+    "pcm": "pcm",
+    "gpcm_mixed": "gpcm",
 }
+FILES = {"rasch": "binary", "gpcm": "graded", "pcm": "graded", "gpcm_mixed": "mixed"}
 UNWEIGHTED = [case for case in MODELS if case != "weighted"]
 
 
 def read(case):
     weights = "weight" if case == "weighted" else None
-    name = "binary" if case == "rasch" else case
+    name = FILES.get(case, case)
     return dk.read(FOLDER / f"{name}.csv", group="group", reference="a", weights=weights)
 
 
@@ -69,7 +73,7 @@ def test_eap_scores(case):
     assert scores == pytest.approx(np.array(MIRT[case]["eap"]), abs=0.005)
 
 
-@pytest.mark.parametrize("case", ["binary", "graded", "four_groups"])
+@pytest.mark.parametrize("case", ["binary", "graded", "four_groups", "gpcm"])
 def test_likelihood_ratios(case):
     result = dk.likelihood_ratio(read(case), wald(case).anchors, MODELS[case])
     assert result.omnibus.statistic[:3] == agrees(MIRT[case]["likelihood_ratio"])

@@ -6,7 +6,7 @@ import pandas as pd
 from difkit.basics.arrays import Floats, Ints
 from difkit.fitting.clusters import ClusterDf, cluster_df
 from difkit.fitting.contrasts import Contrasts, contrasts_of
-from difkit.fitting.estimates import Block, Estimates
+from difkit.fitting.estimates import Estimates, ItemEstimates
 from difkit.fitting.mimic.fit import MimicFit
 from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
 from difkit.fitting.wald_tests import LikelihoodRatio, joint_statistic, with_p_values
@@ -39,7 +39,11 @@ def effect_estimates(fit: MimicFit) -> Estimates:
     effect[mimic.anchors] = np.nan
     slope_test = {"nonuniform": SLOPE} if fit.free[..., OMEGA].any() else {}
     return Estimates(
-        blocks=[Block(np.arange(n_items), np.array([SLOPE, INTERCEPT]), values, slots, covariance)],
+        blocks=[
+            ItemEstimates(
+                np.arange(n_items), np.array([SLOPE, INTERCEPT]), values, slots, covariance
+            )
+        ],
         contrasts=_against_zero(mimic),
         kinds=slope_test | {"uniform": INTERCEPT},
         effect=effect,

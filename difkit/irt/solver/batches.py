@@ -63,10 +63,10 @@ class Patterns:
     def mean_scores(self, scores: list[Floats], posterior: Floats) -> Floats:
         """Each pattern's gradient, (parameters, patterns): the posterior mean of its scores."""
         means = np.zeros((self.layout.n_parameters, len(self.weights)), posterior.dtype)
-        for family, score in zip(self.layout.item_families, scores, strict=False):
-            answers, score = self.answers[family.items, None], score.astype(posterior.dtype)
-            mean = means[family.columns].reshape(*score.shape[:2], -1)
-            for k in range(family.n_categories):
+        for block, score in zip(self.layout.item_blocks, scores, strict=False):
+            answers, score = self.answers[block.items, None], score.astype(posterior.dtype)
+            mean = means[block.columns].reshape(*score.shape[:2], -1)
+            for k in range(block.n_categories):
                 in_category = score[:, :, k].reshape(-1, len(posterior)) @ posterior
                 in_category = in_category.reshape(mean.shape)
                 in_category *= (answers == k).astype(posterior.dtype)
@@ -108,10 +108,10 @@ class Patterns:
         dummy, columns = np.nonzero(self.item[:, None] == self.layout.item)
         answer = self.answer[dummy]
         change = -lowest[columns]
-        for family, score in zip(self.layout.item_families, scores, strict=False):
-            start, stop = family.columns.start, family.columns.stop
+        for block, score in zip(self.layout.item_blocks, scores, strict=False):
+            start, stop = block.columns.start, block.columns.stop
             here = (columns >= start) & (columns < stop) & (answer != MISSING)
-            by_column = score.reshape(stop - start, family.n_categories, -1)
+            by_column = score.reshape(stop - start, block.n_categories, -1)
             change[here] += by_column[columns[here] - start, answer[here]]
         return dummy + 1, columns, change
 
@@ -240,8 +240,8 @@ class OwnCurves:
     def _scores_of_answers(self, scores: list[Floats]) -> Floats:
         """(people, parameters, nodes)"""
         picked = []
-        for family, score in zip(self.layout.families, scores, strict=True):
-            chosen = self.chosen[:, family.categories].reshape(len(score), len(family.items), -1)
+        for block, score in zip(self.layout.blocks, scores, strict=True):
+            chosen = self.chosen[:, block.categories].reshape(len(score), len(block.items), -1)
             by_item = np.einsum("pirkq,pik->pirq", score, chosen.astype(float))
             picked.append(by_item.reshape(len(score), -1, score.shape[-1]))
         return np.concatenate(picked, axis=1)

@@ -36,8 +36,8 @@ def _draw_answers(layout: Layout, parameters: Floats, rng: np.random.Generator) 
     theta = place_nodes(parameters[None], rng.standard_normal(N_PATTERNS))
     answers = np.empty((N_PATTERNS, layout.n_items), dtype=np.int8)
     curves = layout.curves(parameters[None], theta)
-    for family, curve in zip(layout.item_families, curves, strict=False):
+    for block, curve in zip(layout.item_blocks, curves, strict=False):
         at_most = np.exp(curve.log_p[0, :, :-1]).cumsum(axis=1)
-        luck = rng.random((len(family.items), 1, N_PATTERNS))
-        answers[:, family.items] = (luck > at_most).sum(axis=1).T
+        luck = rng.random((len(block.items), 1, N_PATTERNS))
+        answers[:, block.items] = (luck > at_most).sum(axis=1).T
     return answers

@@ -7,7 +7,7 @@ import numpy as np
 from difkit.basics.arrays import Ints
 from difkit.fitting.contrasts import contrasts_of
 from difkit.fitting.effects import FINE
-from difkit.fitting.estimates import Block, Estimates
+from difkit.fitting.estimates import Estimates, ItemEstimates
 from difkit.fitting.wald_tests import wald_tests
 from difkit.irt.effects import score_gaps
 from difkit.irt.layout import INTERCEPT, SLOPE
@@ -45,7 +45,7 @@ def _class_estimates(search: Search, fit: MixtureEstimate, anchors: Ints) -> Est
     entries = np.arange(fit.table.size).reshape(fit.table.shape)[:, columns].swapaxes(0, 1)
     by_item = entries.reshape(layout.n_items, -1)
     covariance = fit.covariance[by_item[:, :, None], by_item[:, None]]
-    block = Block(
+    block = ItemEstimates(
         items=np.arange(layout.n_items),
         roles=np.array(list(kinds.values())),
         values=fit.table.flat[entries],

@@ -77,6 +77,9 @@ results <- list(
   missing = freeze("missing", "2PL"),
   four_groups = freeze("four_groups", "2PL"),
   mixed = freeze("mixed", rep(c("graded", "2PL"), 4)),
-  weighted = freeze("weighted", "2PL")
+  weighted = freeze("weighted", "2PL"),
+  gpcm = freeze("graded", "gpcm"),
+  pcm = freeze("graded", "Rasch"),
+  gpcm_mixed = freeze("mixed", rep(c("gpcm", "2PL"), 4))
 )
 jsonlite::write_json(results, "mirt.json", auto_unbox = TRUE, digits = 6)
