@@ -11,7 +11,8 @@ import pandas as pd
 from difkit.basics.arrays import Floats
 from difkit.basics.words import counted
 from difkit.checking.dimensions import SecondDimension, first_dimension, second_dimension
-from difkit.checking.moments import ItemMoments, People, ScoredTest, correlations, divide
+from difkit.checking.moments import ItemMoments, People, ScoredTest, correlations
+from difkit.checking.routing import RoutedTest, is_routed
 from difkit.checking.signs import Sign, dimension_signs, item_signs, size_signs
 
 GROUPS_SHOWN = 6
@@ -47,10 +48,22 @@ class DataCheck:
         }
         self._overall = self._everyone.moments()
         self._within = {group: sample.moments() for group, sample in self._samples.items()}
+        self._routed: RoutedTest | None = None
+        has_gaps = self._overall.n.sum() < data.answers.size
+        if has_gaps and is_routed(list(self._samples.values())):
+            self._routed = RoutedTest(self._everyone, data.membership)
+            self._overall = self._routed.corrected(self._overall)
+            for group, sample in self._samples.items():
+                own = RoutedTest(sample, data.membership)
+                self._within[group] = own.corrected(self._within[group])
 
     @property
     def reliability(self) -> float:
-        """Coefficient alpha, for as many items as the average person answered."""
+        """Coefficient alpha, for as many items as the average person answered.
+
+        In an adaptive or multistage test, it is the share of the trait's variance that the answers
+        account for.
+        """
         return self._overall.reliability
 
     @cached_property
@@ -99,6 +112,9 @@ class DataCheck:
 
     @cached_property
     def _structure(self) -> tuple[Floats, Floats, Floats]:
+        """The items' correlations, the people behind each, and the first factor's loadings."""
+        if self._routed is not None:
+            return self._routed.correlations()
         r, n = correlations(list(self._samples.values()))
         return r, n, first_dimension(r, n)
 
@@ -106,8 +122,11 @@ class DataCheck:
     def second_dimension(self) -> SecondDimension:
         """Whether the items share more than one thing: `.found`, `.strength` and `.loadings`."""
         r, n, first = self._structure
-        low, high = np.array([(codes[0], codes[-1]) for codes in self._data.codes]).T
-        easiness = np.nan_to_num(divide(self._overall.mean - low, high - low) - 0.5)
+        if self._routed is None:
+            share = (self._overall.mean - self._everyone.lowest) / self._everyone.width
+        else:
+            share = self._routed.factor.mean
+        easiness = np.nan_to_num(share - 0.5)
         return second_dimension(r, n, first, np.sign(first) * easiness)
 
     @cached_property
@@ -126,7 +145,7 @@ class DataCheck:
         _, _, loadings = self._structure
         direction = np.where(loadings < 0, -1.0, 1.0)
         overall, within = self._overall, self._within
-        if (direction < 0).any():
+        if (direction < 0).any() and self._routed is None:
             overall = self._everyone.moments(direction)
             within = {group: sample.moments(direction) for group, sample in self._samples.items()}
         return [
@@ -145,7 +164,13 @@ class DataCheck:
             people += f" in {len(data.groups)} groups (reference: {data.groups[0]})"
         share = "under 0.1%" if 0 < missing < 0.001 else f"{missing:.1%}"
         lines = [f"{people}, {counted(len(data.items), 'item')}, {share} of answers missing."]
-        if np.isfinite(self.reliability):
+        if self._routed is not None:
+            lines.append(
+                "Which items people got depends on their answers, as in an adaptive test. So the "
+                f"reliability ({self.reliability:.2f}) and the item-rest correlations come from a "
+                "one-factor model. An item's mean is that of the people who got it."
+            )
+        elif np.isfinite(self.reliability):
             taken = f" for the {length:.0f} items of an average person" if missing > 0.05 else ""
             lines.append(f"Reliability (alpha){taken}: {self.reliability:.2f}.")
         if data.weights is not None:

@@ -54,11 +54,14 @@ class People:
         self.scores = np.zeros((len(data.items), max(map(len, data.codes)) + 1))
         for item, codes in enumerate(data.codes):
             self.scores[item, : len(codes)] = codes
+        self.lowest, highest = np.array([(codes[0], codes[-1]) for codes in data.codes]).T
+        self.width = np.maximum(highest - self.lowest, 1)
         self.mean = np.zeros(len(data.items))  # so that the first pass gives the plain scores
-        total, weight = np.zeros((2, len(data.items)))
+        total, weight, self.n_answers = np.zeros((3, len(data.items)))
         for scores, seen, w in self.blocks():
             total += w @ scores
             weight += w @ seen
+            self.n_answers += seen.sum(axis=0)
         self.mean = divide(total, weight)
 
     def blocks(self) -> Iterator[tuple[Floats, Floats, Floats]]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import difkit as dk
-from benchmarks.warning_signs import BOOKLETS, SCENARIOS, rates, sample
+from benchmarks.warning_signs import ADAPTIVE, BOOKLETS, SCENARIOS, STAGES, rates, sample
 
 PEER = json.loads((Path(__file__).parents[1] / "peers/item_statistics/results.json").read_text())
 
@@ -68,6 +68,35 @@ def test_an_easy_booklet_does_not_make_unrelated_items_correlate():
 )
 def test_false_alarms_are_rare(name):
     assert max(rates(20, **SCENARIOS[name]).values()) <= 0.05
+
+
+@pytest.mark.parametrize("design", [STAGES, ADAPTIVE], ids=["multistage", "adaptive"])
+class TestWhereAnswersDecideTheNextItems:
+    def test_sound_items_raise_no_sign(self, design):
+        assert max(rates(4, **design).values()) == 0
+
+    def test_the_statistics_are_near_those_of_the_unrouted_pool(self, design):
+        routed = sample(np.random.default_rng(1), **design).check
+        whole = sample(np.random.default_rng(1), **design | {"routing": None}).check
+        assert routed.items["item_rest"].mean() == pytest.approx(
+            whole.items["item_rest"].mean(), abs=0.05
+        )
+        assert 0.75 < routed.reliability < whole.reliability
+        assert "as in an adaptive test" in repr(routed)
+
+    def test_a_reversed_item_is_still_named(self, design):
+        signs = sample(np.random.default_rng(1), reverse=1, **design).check.signs
+        assert signs[["sign", "item"]].values.tolist() == [["reversed", "q0"]]
+
+    def test_a_second_dimension_is_still_found(self, design):
+        check = sample(np.random.default_rng(1), correlation=0.3, **design).check
+        loadings = check.second_dimension.loadings
+        assert check.signs["sign"].tolist() == ["second dimension"]
+        assert abs(np.corrcoef(loadings, np.arange(len(loadings)) % 2)[0, 1]) > 0.7
+
+
+def test_random_booklets_keep_the_plain_statistics():
+    assert "Reliability (alpha)" in repr(sample(np.random.default_rng(1), **BOOKLETS))
 
 
 @pytest.mark.parametrize("reverse", [1, 8])
