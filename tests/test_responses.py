@@ -69,3 +69,50 @@ def test_regrouping_is_like_reading_another_group():
 def test_bad_selections_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         DATA.select(**arguments)
+
+
+def test_crossed_groups_keep_their_levels():
+    data = dk.read(FRAME, ["g", "sex"], ("A", "m"), items="q*")
+    assert data.groups == ("a / m", "a / f", "b / f", "b / m", "c / m")
+    assert data.factors == {"g": tuple("aabbc"), "sex": tuple("mffmm")}
+    assert data.membership.tolist() == [1, 0, 2, 3, 3, 4]
+    assert data.group_name == "g / sex"
+    some = data.select(groups=["a / f", ("b", "m")])
+    assert some.groups == ("b / m", "a / f")
+    assert some.factors == {"g": ("b", "a"), "sex": ("m", "f")}
+    assert data.to_frame()["sex"].tolist() == FRAME["sex"].tolist()
+    assert dk.read(FRAME, ["g"], items="q*").factors is None
+
+
+def test_regrouping_crosses_and_uncrosses():
+    crossed = DATA.regroup(["g", "sex"])
+    read = dk.read(FRAME, ["g", "sex"], weights="w", cluster="school")
+    assert_same(crossed, read)
+    assert crossed.factors == read.factors and crossed.covariates is None
+    again = crossed.regroup("g")
+    assert again.factors is None and again.groups == DATA.groups
+    assert again.covariates["sex"].tolist() == FRAME["sex"].tolist()
+
+
+def test_crossed_groups_are_named_chosen_and_counted():
+    frame = FRAME.assign(sex=[1, 2, 1, 2, None, 2])
+    named = dk.read(frame, ["g", "sex"], ("b", 2), items="q*", groups={"sex": {1: "f", 2: "m"}})
+    assert named.reference == "b / m"
+    assert named.notes[0] == "Left out 1 row without a group (g / sex)."
+    kept = dk.read(frame, ["g", "sex"], items="q*", groups=["a / 1", ("b", 2)])
+    assert kept.factors == {"g": ("a", "b"), "sex": ("1", "2")}
+    with pytest.raises(ValueError, match="goes by column"):
+        dk.read(frame, ["g", "sex"], items="q*", groups={1: "f"})
+
+
+def test_a_key_keeps_the_choices():
+    frame = FRAME.assign(q1=["b", "B ", "C", None, "9", "A"], q3=list("DDAADD"))
+    key = {"q1": ["B", "C"], "q3": "B"}
+    data = dk.read(frame, "g", key=key, blank="wrong", missing={"q1": 9}, items="q*", **ROLES)
+    assert data.choices.options == (("A", "B", "C"), (), ("A", "B", "D"))
+    assert data.choices.keys == ((1, 2), (), (1,))
+    assert data.choices.picked.T.tolist() == [[1, 1, 2, -1, -1, 0], [-1] * 6, [2, 2, 0, 0, 2, 2]]
+    some = data.regroup("sex").select(items=["q3", "q1"], groups="f").choices
+    assert some.picked.tolist() == [[1, 2], [2, 0]]
+    assert some.options == (("A", "B", "C"), ("A", "B", "D")) and some.keys == ((1, 2), (1,))
+    assert DATA.choices is None

@@ -166,7 +166,7 @@ class DataCheck:
         lines = [f"{people}, {counted(len(data.items), 'item')}, {share} of answers missing."]
         if self._routed is not None:
             lines.append(
-                "Which items people got depends on their answers, as in an adaptive test. So the "
+                "Which items people got goes with their answers, as in an adaptive test. So the "
                 f"reliability ({self.reliability:.2f}) and the item-rest correlations come from a "
                 "one-factor model. An item's mean is that of the people who got it."
             )

@@ -57,16 +57,10 @@ def read_groups(
         check_limit("groups", n_values, where)  # no merging of spellings would save it
     names = group_names(table, name, groups)
     positions, labels = categories(column, names, notes)
-    folded = {label.casefold() for label in labels}
     if groups is not None:
         given = list(groups.values()) if isinstance(groups, Mapping) else as_list(groups)
-        wanted = {fold(names.get(fold(group), group)) for group in given}
-        if absent := sorted(wanted - folded):
-            raise ValueError(f"groups= names {absent[0]!r}, but {name!r} has {listed(labels)}.")
-        if others := [label for label in labels if label.casefold() not in wanted]:
-            notes.append(f"Not among groups=, so counted as no group: {listed(others)}.")
-        check_limit("groups", len(wanted), where)
-        return _without(positions, labels, folded - wanted), labels
+        wanted = [names.get(fold(group), group) for group in given]
+        return keep_groups(positions, labels, wanted, name, notes), labels
 
     check_limit("groups", len(labels), where)
     codes = _category_codes(name, labels, names, missing)
@@ -82,6 +76,19 @@ def read_groups(
                 )
             notes.append("Took NA to be a group's name. If it means 'not known': missing='NA'.")
     return _without(positions, labels, codes), labels
+
+
+def keep_groups(
+    positions: Ints, labels: list[str], groups: Collection[Any], name: str, notes: list[str]
+) -> Ints:
+    """Put -1 for everyone who is in none of `groups`. `name` is that of the group column."""
+    present, wanted = {label.casefold() for label in labels}, set(map(fold, groups))
+    if absent := sorted(wanted - present):
+        raise ValueError(f"groups= names {absent[0]!r}, but {name!r} has {listed(labels)}.")
+    if others := [label for label in labels if label.casefold() not in wanted]:
+        notes.append(f"Not among groups=, so counted as no group: {listed(others)}.")
+    check_limit("groups", len(wanted), f"The group column {name!r}")
+    return _without(positions, labels, present - wanted)
 
 
 def _category_codes(

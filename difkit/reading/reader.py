@@ -8,24 +8,33 @@ import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import MISSING, Ints
-from difkit.basics.cells import fold, tidy
+from difkit.basics.cells import as_list, tidy
 from difkit.basics.limits import check_limit
 from difkit.basics.words import counted, listed
-from difkit.reading import people, screening
+from difkit.reading import screening
 from difkit.reading.files import FileOptions, load
 from difkit.reading.long import widen
 from difkit.reading.missing import MissingCodes
 from difkit.reading.roster import Roster
-from difkit.reading.scoring import BLANK, Item, read_key, read_scale, reverse_items, score_item
+from difkit.reading.scoring import (
+    BLANK,
+    Item,
+    choices_of,
+    read_key,
+    read_scale,
+    reverse_items,
+    score_item,
+)
 from difkit.reading.table import Table
 from difkit.responses import Responses
+from difkit.responses.groups import CROSS
 
 Names = str | Iterable[Any] | None
 
 
 def read(
     source: str | PathLike[str] | pd.DataFrame,
-    group: str | None = None,
+    group: str | Iterable[str] | None = None,
     reference: object = None,
     *,
     items: Names = None,
@@ -38,7 +47,7 @@ def read(
     scale: Iterable[Any] | Mapping[Any, int] | None = None,
     reverse: Names = None,
     ignore: Names = None,
-    groups: Iterable[Any] | Mapping[Any, str] | None = None,
+    groups: Iterable[Any] | Mapping[Any, Any] | None = None,
     long: Sequence[str] | None = None,
     sep: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -54,19 +63,22 @@ def read(
 
     Arguments:
         source: a file's path, or a DataFrame.
-        group: the column of the groups to compare. Without it, everyone is in one group.
+        group: the column of the groups to compare. Without it, everyone is in one group. Several
+            columns give a group for each combination, named like "65+ / male".
         reference: the group that the others are compared with; by default the largest.
         items: the columns of answers; by default, every column that has no other role.
         covariates: columns that describe people. People who lack one are left out.
         weights: the column of sampling weights. People who lack one are left out.
         cluster: the column of schools, clinics or the like. People who lack one are left out.
-        key: the right answers to raw choices: {item: answer}, a list, or a table or file.
+        key: the right answers to raw choices: {item: answer}, a list, or a table or file. The
+            choices are kept as `.choices`.
         blank: whether an empty cell is "wrong" or "missing". With a key, you have to say.
         missing: codes for no answer: 9, [8, 9], or by column {"age": 999, "*": 9}.
         scale: the possible answers from lowest to highest, or {answer: score}.
         reverse: items whose scores are to be turned round.
         ignore: columns that have no role, such as an ID.
-        groups: the groups to keep, or new names for them: {1: "male", 2: "female"}.
+        groups: the groups to keep, or new names for them: {1: "male", 2: "female"}. With
+            several group columns, new names go by column: {"sex": {1: "male", 2: "female"}}.
         long: for a table with a row per answer, its (person, item, answer) columns.
         sep: the character between the cells of a text file.
         decimal: the decimal mark, "." or ",".
@@ -86,14 +98,17 @@ def read(
         raise ValueError(f"blank= is 'wrong' or 'missing', not {blank!r}.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal= is '.' or ',', not {decimal!r}.")
-    if group is None and (reference is not None or groups is not None):
+    group = as_list(group)
+    if not group and (reference is not None or groups is not None):
         raise ValueError("Name the column that holds the groups: group='column'.")
-    table = load(source, FileOptions(sep, encoding, header, sheet, long is not None, group))
-    group = table.find_one(group, "group")
+    table = load(
+        source, FileOptions(sep, encoding, header, sheet, long is not None, next(iter(group), None))
+    )
+    group = table.find(group, "group", patterns=False)
     weights = table.find_one(weights, "weights")
     cluster = table.find_one(cluster, "cluster")
     covariates = table.find(covariates, "covariates")
-    roles = [name for name in (group, weights, cluster, *covariates) if name is not None]
+    roles = [name for name in (*group, weights, cluster, *covariates) if name is not None]
     if long is not None:
         table = widen(table, long, roles)
     notes = list(table.notes)
@@ -108,8 +123,6 @@ def read(
     roster.add_groups(table, group, groups, codes)
     roster.add_traits(table, covariates, weights, cluster, codes, decimal)
     roster.leave_out_incomplete()
-    if group is not None and reference is not None:
-        reference = people.group_names(table, group, groups).get(fold(reference), reference)
 
     rows = slice(None) if roster.keep.all() else np.flatnonzero(roster.keep)
     scores = read_scale(scale)
@@ -123,7 +136,7 @@ def read(
     has_answer = np.logical_or.reduce([item.answers >= 0 for item in scored])
     if roster.leave_out_silent(has_answer):
         for item in scored:
-            item.answers = item.answers[has_answer]
+            item.keep_rows(has_answer)
     if turned := table.find(reverse, "reverse"):
         if strangers := [name for name in turned if name not in names]:
             raise ValueError(f"reverse= names {strangers[0]!r}, which is not one of the items.")
@@ -138,7 +151,8 @@ def read(
         codes=tuple(item.codes for item in scored),
         labels={item.name: table.labels[item.name] for item in scored if item.name in table.labels},
         notes=tuple(notes),
-        group_name=group or "group",
+        group_name=CROSS.join(group) or "group",
+        choices=choices_of(scored) if right else None,
         **remaining,
     )
 

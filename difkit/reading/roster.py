@@ -1,17 +1,19 @@
 """Who is in the data, what is known of them, and who is left out for which reason."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.basics.cells import as_list, fold
 from difkit.basics.words import counted, listed
 from difkit.reading import people
 from difkit.reading.missing import MissingCodes
 from difkit.reading.table import Table
 from difkit.responses import EVERYONE, reference_first
+from difkit.responses.groups import CROSS, Factors, crossed, factors_of, group_called
 
 
 class Roster:
@@ -21,6 +23,8 @@ class Roster:
         self.keep: Flags = np.ones(n_rows, dtype=bool)
         self.membership: Ints = np.zeros(n_rows, dtype=int)
         self.groups = [EVERYONE]
+        self.factors: Factors | None = None
+        self._renamed: list[dict[str, str]] = []  # for each group column: its codes' names
         self.traits: dict[str, Any] = {}
         self.weights: Floats | None = None
         self.cluster: Ints | None = None
@@ -28,13 +32,25 @@ class Roster:
         self._notes = notes
 
     def add_groups(
-        self, table: Table, column: str | None, groups: Any, codes: MissingCodes
+        self, table: Table, columns: Sequence[str], groups: Any, codes: MissingCodes
     ) -> None:
-        if column is None:
+        """With several columns, `groups` is {column: its groups}, or lists the crossed groups."""
+        if not columns:
             return
-        self.membership, self.groups = people.read_groups(table, column, groups, codes, self._notes)
+        by_column, kept = {columns[0]: groups}, None
+        if len(columns) > 1:
+            by_column, kept = _groups_by_column(columns, groups)
+        levels = {}
+        for name in columns:
+            levels[name] = people.read_groups(table, name, by_column.get(name), codes, self._notes)
+            self._renamed.append(people.group_names(table, name, by_column.get(name)))
+        self.membership, self.groups, self.factors = crossed(levels)
+        if kept is not None:
+            self.membership = people.keep_groups(
+                self.membership, self.groups, kept, CROSS.join(columns), self._notes
+            )
         self._lacking["with only empty cells"] = table.empty(self.membership < 0)
-        self._lacking[f"without a group ({column})"] = self.membership < 0
+        self._lacking[f"without a group ({CROSS.join(columns)})"] = self.membership < 0
 
     def add_traits(
         self,
@@ -96,12 +112,17 @@ class Roster:
         after = np.bincount(self.membership[keep], minlength=len(self.groups))
         if emptied := [self.groups[g] for g in np.flatnonzero((before > 0) & (after == 0))]:
             self._notes.append(f"Nobody is left in: {listed(emptied)}.")
+        if reference is not None and len(levels := as_list(reference)) == len(self._renamed):
+            # The reference may be given by its code in the file, where the group has a name.
+            named = zip(self._renamed, levels, strict=True)
+            reference = [names.get(fold(level), level) for names, level in named]
         membership, groups = reference_first(self.membership[keep], self.groups, reference)
         traits = {name: _trimmed(values[keep]) for name, values in self.traits.items()}
         index = table.frame.index if keep.all() else table.frame.index[keep]
         return {
             "membership": membership,
             "groups": groups,
+            "factors": factors_of(self.factors, self.groups, groups),
             "covariates": pd.DataFrame(traits) if traits else None,
             "weights": None if weights is None else weights[keep],
             "cluster": None
@@ -109,6 +130,21 @@ class Roster:
             else np.unique(cluster[keep], return_inverse=True)[1],
             "index": None if index.equals(pd.RangeIndex(len(index))) else index,
         }
+
+
+def _groups_by_column(
+    columns: Sequence[str], groups: Any
+) -> tuple[dict[str, Any], list[str] | None]:
+    """What `groups=` says of each of several columns, and which crossed groups it keeps."""
+    if not isinstance(groups, Mapping):
+        return {}, None if groups is None else [group_called(g) for g in as_list(groups)]
+    own = {fold(name): name for name in columns}
+    if not all(fold(name) in own for name in groups):
+        raise ValueError(
+            "With several group columns, groups= lists the crossed groups to keep, or goes by "
+            f"column: groups={{{columns[0]!r}: {{1: 'a name', 2: 'another'}}}}."
+        )
+    return {own[fold(name)]: value for name, value in groups.items()}, None
 
 
 def _trimmed(values: Any) -> Any:

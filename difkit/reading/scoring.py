@@ -10,12 +10,13 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import MISSING, Ints
-from difkit.basics.cells import EMPTY_WORDS, as_list, distinct, fold, number, tidy
+from difkit.basics.arrays import MISSING, Flags, Ints
+from difkit.basics.cells import EMPTY_WORDS, as_list, distinct, fold, natural_order, number, tidy
 from difkit.basics.limits import MAX_CATEGORIES
 from difkit.basics.words import listed
 from difkit.reading.files import FileOptions, load
 from difkit.reading.table import Table
+from difkit.responses import Choices
 
 BLANK = -2  # an empty cell, until `blank=` has made it wrong or MISSING
 WORDS = dict.fromkeys(["true", "t", "yes", "y", "correct", "right"], 1) | dict.fromkeys(
@@ -36,6 +37,14 @@ class Item:
     found: tuple[int, ...]  # the numbers in its cells that nobody has vouched for
     in_words: bool = False
     n_declared_missing: int = 0
+    picked: Ints | None = None  # these three are for an item in the key, as `Choices` has them
+    options: tuple[str, ...] = ()
+    keys: tuple[int, ...] = ()
+
+    def keep_rows(self, keep: Flags) -> None:
+        self.answers = self.answers[keep]
+        if self.picked is not None:
+            self.picked = self.picked[keep]
 
     def recode(self, scores: Sequence[int], also: int | None = None) -> None:
         """Give each of the codes a new score. `also` is one more, that nobody has yet."""
@@ -162,7 +171,34 @@ def score_item(
         lookup[k] = codes.index(score)
     answers = np.array(lookup, dtype=np.int8)[positions]
     n_declared = int(np.count_nonzero(answers == MISSING)) if missing else 0
-    return Item(name, answers, codes, tuple(sorted(found)), in_words, n_declared)
+    item = Item(name, answers, codes, tuple(sorted(found)), in_words, n_declared)
+    if right is not None:
+        _keep_choices(item, positions, {k: tidy(values[k]) for k in scores}, right)
+    return item
+
+
+def _keep_choices(
+    item: Item, positions: Ints, chosen: Mapping[int, str], right: Collection[str]
+) -> None:
+    """`chosen` has the text of those distinct values of the column that are options."""
+    # Where both "b" and "B" occur, the capital comes later in this order and names the option.
+    names = {text.casefold(): text for text in sorted(chosen.values(), reverse=True)}
+    names |= {answer: answer.upper() for answer in right if answer not in names}
+    item.options = tuple(sorted(names.values(), key=natural_order))
+    place = {name.casefold(): k for k, name in enumerate(item.options)}
+    item.keys = tuple(sorted(place[answer] for answer in right))
+    lookup = np.full(positions.max() + 2, MISSING, dtype=np.min_scalar_type(-len(place)))
+    lookup[list(chosen)] = [place[text.casefold()] for text in chosen.values()]
+    item.picked = lookup[positions]
+
+
+def choices_of(items: Sequence[Item]) -> Choices:
+    nothing = np.full(len(items[0].answers), MISSING, dtype=np.int8)
+    return Choices(
+        picked=np.column_stack([nothing if item.picked is None else item.picked for item in items]),
+        options=tuple(item.options for item in items),
+        keys=tuple(item.keys for item in items),
+    )
 
 
 def _too_many_categories(name: str, count: int) -> NoReturn:
@@ -195,3 +231,4 @@ def reverse_items(items: Sequence[Item], names: Collection[str], scale: Any) -> 
             within = ends[0] <= item.codes[0] and item.codes[-1] <= ends[1]
             total = sum(ends) if within else item.codes[0] + item.codes[-1]
             item.recode([total - code for code in item.codes])
+            item.keys = tuple(k for k in range(len(item.options)) if k not in item.keys)

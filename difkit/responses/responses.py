@@ -10,11 +10,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from difkit.basics.arrays import MISSING, Floats, Ints
-from difkit.basics.cells import per_cell
+from difkit.basics.cells import as_list, per_cell
 from difkit.basics.limits import check_limit
 from difkit.basics.words import counted, listed
 from difkit.checking import DataCheck, ScoredTest
-from difkit.responses.groups import categories, reference_first
+from difkit.responses.choices import Choices
+from difkit.responses.groups import CROSS, Factors, categories, crossed, factors_of, reference_first
 from difkit.responses.selection import (
     answered_part,
     chosen_people,
@@ -41,6 +42,8 @@ class Responses:
         labels: the wording of those items that have one.
         notes: what reading left out or changed.
         group_name: what the groups are groups of, such as "gender".
+        choices: the raw choices (`picked`, `options`, `keys`) of data read with a key, or None.
+        factors: for crossed groups, each column's name with each group's level of it, or None.
 
     >>> import difkit as dk
     >>> data = dk.designs.harpole(sizes=(750, 250)).sample(seed=1)
@@ -60,6 +63,8 @@ class Responses:
     labels: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     group_name: str = "group"
+    choices: Choices | None = None
+    factors: Factors | None = None
 
     @property
     def reference(self) -> str:
@@ -163,10 +168,10 @@ class Responses:
         0   male     20            0          1
         1   male     11            0          0
         """
-        groups = pd.Categorical.from_codes(self.membership, pd.Index(self.groups))
-        about: list[tuple[str, Any]] = [(self.group_name, groups)]
+        grouping = self._group_columns()
+        about: list[tuple[str, Any]] = list(grouping.items())
         if self.covariates is not None:
-            others = self.covariates.drop(columns=self.group_name, errors="ignore")
+            others = self.covariates.drop(columns=list(grouping), errors="ignore")
             about += [(name, others[name].array) for name in others.columns]
         about += [("weight", self.weights), ("cluster", self.cluster)]
         columns: dict[str, Any] = {}
@@ -180,13 +185,21 @@ class Responses:
             columns[item] = scores if (answers == MISSING).any() else scores.astype(int)
         return pd.DataFrame(columns, index=self.index)
 
+    def _group_columns(self) -> dict[str, pd.Categorical]:
+        """Each person's group or, if the groups are crossed, each person's level of each column."""
+        columns = {}
+        for name, levels in (self.factors or {self.group_name: self.groups}).items():
+            positions, distinct = pd.factorize(pd.Index(levels))
+            columns[name] = pd.Categorical.from_codes(positions[self.membership], distinct)
+        return columns
+
     def select(
         self,
         *,
         items: str | Iterable[str] | None = None,
         groups: str | Iterable[str] | None = None,
         people: ArrayLike | None = None,
-        reference: str | None = None,
+        reference: object = None,
     ) -> Self:
         """Keep some items, groups or people, or change the reference group.
 
@@ -229,33 +242,46 @@ class Responses:
             index=pd.Index(rows) if self.index is None else self.index[rows],
             labels={item: self.labels[item] for item in names if item in self.labels},
             notes=(*self.notes, *notes),
+            choices=None if self.choices is None else self.choices.take(rows, columns),
+            factors=factors_of(self.factors, self.groups, ordered),
         )
 
-    def regroup(self, covariate: str, reference: object = None) -> Self:
-        """Compare the groups that a covariate forms. The present groups become a covariate.
+    def regroup(self, covariate: str | Iterable[str], reference: object = None) -> Self:
+        """Compare the groups that other columns form. The present groups become a covariate.
 
         Arguments:
-            covariate: the name of a column of `.covariates`.
+            covariate: the name of a covariate, or of a column that forms the present groups.
+                Several names give a group for each combination, and `.factors` has their levels.
             reference: the group that the others are compared with; by default the largest.
 
         >>> import difkit as dk
         >>> dk.datasets.math_exam().regroup("gender").groups
         ('male', 'female')
+        >>> dk.datasets.math_exam().regroup(["batch", "gender"], reference=(1, "male")).groups
+        ('1 / male', '1 / female', '2 / female', '2 / male')
         """
-        if self.covariates is None or covariate not in self.covariates:
-            known = "none" if self.covariates is None else listed(self.covariates.columns)
-            raise ValueError(f"{covariate!r} is not a covariate. The covariates are: {known}.")
-        membership, names = categories(self.covariates[covariate])
-        check_limit("groups", len(names), f"The group column {covariate!r}")
+        traits = pd.DataFrame(self.covariates)
+        if self.focal_groups:
+            present = self._group_columns()
+            traits = traits.assign(
+                **{name: present[name] for name in present if name not in traits}
+            )
+        chosen = list(dict.fromkeys(as_list(covariate)))
+        if not chosen or not all(name in traits for name in chosen):
+            unknown = next((name for name in chosen if name not in traits), covariate)
+            known = listed(traits.columns) or "none"
+            raise ValueError(f"{unknown!r} is not a covariate. The covariates are: {known}.")
+        membership, names, factors = crossed({name: categories(traits[name]) for name in chosen})
+        if (membership < 0).any():
+            raise ValueError(f"Some people lack {listed(chosen)}. Leave them out with select().")
+        check_limit("groups", len(names), f"The group column {chosen[0]!r}")
         membership, groups = reference_first(membership, names, reference)
-        traits = self.covariates.drop(columns=covariate)
-        if self.focal_groups and self.group_name != covariate:
-            old = pd.Categorical.from_codes(self.membership, pd.Index(self.groups))
-            traits = traits.assign(**{self.group_name: old})
+        traits = traits.drop(columns=chosen)
         return replace(
             self,
             membership=membership,
             groups=groups,
             covariates=None if traits.empty else traits,
-            group_name=covariate,
+            group_name=CROSS.join(chosen),
+            factors=factors_of(factors, names, groups),
         )

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from difkit.basics.arrays import MISSING, Flags, Ints
 from difkit.basics.cells import per_cell
 from difkit.basics.words import counted, listed
+from difkit.responses.groups import group_called
 
 
 def chosen_people(
@@ -23,7 +24,7 @@ def chosen_people(
             f"people= takes one True or False for each of the {len(membership):,} people."
         )
     if groups is not None:
-        wanted = {groups} if isinstance(groups, str) else set(map(str, groups))
+        wanted = {groups} if isinstance(groups, str) else set(map(group_called, groups))
         if unknown := sorted(wanted.difference(names)):
             raise ValueError(f"{unknown[0]!r} is not among the groups: {listed(names)}.")
         is_wanted = np.array([name in wanted for name in names])
