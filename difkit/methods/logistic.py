@@ -7,9 +7,10 @@ from scipy.special import xlogy
 
 from difkit.basics.arrays import Flags, Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, divide
+from difkit.methods.observed.items import Columns, ScoreTest, store
 from difkit.methods.observed.ordinal import Fit, Regression
-from difkit.methods.observed.procedure import Columns, ScoreTest, run, store
+from difkit.methods.observed.procedure import run
+from difkit.methods.observed.tables import Tables, divide
 from difkit.responses import Responses
 from difkit.results import Adjustment, DIFResult, Effect
 from difkit.results.reasons import Reason, notes_of

@@ -6,15 +6,17 @@ from functools import partial
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from difkit.basics.arrays import Floats, Texts
+from difkit.basics.arrays import Flags, Floats, Texts
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, divide
-from difkit.methods.observed.procedure import Columns, ScoreTest, run
+from difkit.methods.observed.items import Columns, ScoreTest
+from difkit.methods.observed.procedure import run
+from difkit.methods.observed.tables import Tables, divide
 from difkit.responses import Responses
 from difkit.results import Adjustment, DIFResult, Effect
 from difkit.results.reasons import Reason, notes_of
 
 DELTA_SCALE = 2.35  # from log odds to the ETS delta scale of item difficulty
+THINNEST = 0.4  # the sum of 1 / expected count that a category may have, for each focal group
 EFFECT = Effect(
     "MH D-DIF",
     "MH D-DIF, -2.35 ln(odds ratio), in ETS delta units; negative where the "
@@ -79,20 +81,24 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
     # A stratum is a form and a score. It tells nothing unless two groups meet in it.
     counts = np.moveaxis(tables.counts, 4, 2).reshape(n_tests, -1, n_groups, n_categories)
     counts = counts * (np.count_nonzero(counts.sum(axis=3), axis=2) > 1)[:, :, None, None]
-    coding = np.eye(n_categories)[None, :, 1:] if nominal else tables.values[:, :, None]
+    note = notes_of(n_tests)
+    coding = tables.values[:, :, None]  # an answer counts as its points
+    if nominal and n_categories > 2:
+        coding, pooled = _category_coding(counts.sum(axis=1))
+        note[pooled] = Reason.POOLED_CATEGORIES.note()
     excess, covariance = _excess(counts, coding)
     statistic, df = quadratic_form(excess, covariance)
-    note = notes_of(n_tests)
     note[df == 0] = Reason.NO_SHARED_SCORE.note()
+    if correct and n_categories == 2:
+        # With one df just two groups meet. Their excess, as a number of people, loses a half.
+        people = divide(np.abs(excess).max(axis=1), tables.values[:, 1])
+        statistic *= np.where((df == 1) & (people > 0.5 - 1e-9), (1 - divide(0.5, people)) ** 2, 1)
     if n_groups > 2:
         return {"total": statistic, "total_df": df, "note": note}
 
-    if correct and n_categories == 2:
-        people = np.abs(divide(excess[:, 0], coding[:, 1, 0]))  # the excess as a number of people
-        statistic *= np.where(people > 0.5 - 1e-9, (1 - divide(0.5, people)) ** 2, 1)
     odds_ratio, log_se = _odds_ratio(counts)
     finite = (odds_ratio > 0) & (odds_ratio < np.inf)
-    note[(df > 0) & ~finite] = Reason.INFINITE_ODDS_RATIO.note()
+    note[(df > 0) & ~finite] += Reason.INFINITE_ODDS_RATIO.note()
     d_dif, se = -DELTA_SCALE * np.log(np.where(finite, odds_ratio, np.nan)), DELTA_SCALE * log_se
     classes = ets_class(d_dif, se, chdtrc(1, statistic))
     sizes = counts.sum(axis=3)
@@ -110,6 +116,24 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
         "mean_difference": divide(focal_gain, sizes[..., 1].sum(axis=1), otherwise=np.nan),
         "n_matched": sizes.sum(axis=(1, 2)),
     }
+
+
+def _category_coding(counts: Floats) -> tuple[Floats, Flags]:
+    """An indicator for each category, as (tests, categories, codes), and where some were pooled.
+
+    A category that hardly anyone chose would flag fair items, so such categories count as one. If
+    they are still too rare, they join the rarest other. `counts` is (tests, groups, categories).
+    """
+    sizes, totals = counts.sum(axis=2), counts.sum(axis=1)
+    n_focal = np.maximum(np.count_nonzero(sizes, axis=1) - 1, 1)
+    # A category with t answers expects t x size / everyone in a group.
+    fewest = (sizes.sum(axis=1) * divide(1, sizes).sum(axis=1) / (THINNEST * n_focal))[:, None]
+    rare = totals < fewest
+    still_rare = (totals * rare).sum(axis=1) < fewest[:, 0]
+    rarest_other = np.where(rare, np.inf, totals).argmin(axis=1)
+    pool = np.where(still_rare, rarest_other, rare.argmax(axis=1))
+    code = np.where(rare, pool[:, None], np.arange(totals.shape[1]))
+    return np.eye(totals.shape[1])[code], (rare & (totals > 0)).any(axis=1)
 
 
 def _excess(counts: Floats, coding: Floats) -> tuple[Floats, Floats]:

@@ -1,14 +1,16 @@
 """SIBTEST: at equal true scores on the other items, do the groups earn as much on this one?"""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from difkit.basics.arrays import Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.methods.observed.chi_square import quadratic_form
-from difkit.methods.observed.matching import Tables, divide
-from difkit.methods.observed.procedure import Columns, ScoreTest, run
+from difkit.methods.observed.items import Columns, ScoreTest
+from difkit.methods.observed.procedure import run
+from difkit.methods.observed.tables import Tables, divide
 from difkit.responses import Responses
 from difkit.results import Adjustment, DIFResult, Effect
 from difkit.results.reasons import Reason, notes_of
@@ -74,7 +76,34 @@ def sibtest(
 
 
 def _test(tables: Tables, min_people: int) -> Columns:
-    # Arrays are (tests, forms, groups, scores); [:, :, :1] is the reference, [:, :, 1:] the rest.
+    strata = _strata(tables, min_people)
+    statistic, df = quadratic_form(*_leads(strata, strata.people))
+    note = notes_of(len(df))
+    note[df == 0] = Reason.NO_FULL_SCORE.note(people=min_people)
+    note[(df == 0) & ~strata.reliable] = Reason.UNRELIABLE_SCORE.note()
+    columns = {"total": statistic, "total_df": df, "note": note}
+    if strata.mean.shape[2] > 2:
+        return columns
+
+    n_matched = strata.people.sum(axis=(1, 2))
+    weight = divide(strata.people, np.where(df > 0, n_matched, np.nan)[:, None, None])
+    beta = (weight * (strata.mean[:, :, 0] - strata.mean[:, :, 1])).sum(axis=(1, 2))
+    se = np.sqrt((weight**2 * strata.noise.sum(axis=2)).sum(axis=(1, 2)))
+    return columns | {"total_effect": beta, "beta": beta, "beta_se": se, "n_matched": n_matched}
+
+
+@dataclass(frozen=True)
+class Strata:
+    """What each group earned at each score, as (tests, forms, groups, scores); 0 where unused."""
+
+    mean: Floats  # after the regression correction
+    noise: Floats  # the variance of that mean
+    share: Floats  # the group's share of all people, the same wherever it is used
+    people: Floats  # (tests, forms, scores): those of all groups who are used at this score
+    reliable: Flags  # (tests,): has the score some reliability in two groups?
+
+
+def _strata(tables: Tables, min_people: int) -> Strata:
     counts, values = tables.counts, tables.values[:, None, None, :, None]
     people = counts.sum(axis=3)
     mean = divide((counts * values).sum(axis=3), people)
@@ -82,41 +111,45 @@ def _test(tables: Tables, min_people: int) -> Columns:
     true_score, reliability = _true_scores(people, tables.error)
     slope = divide(_slopes(mean, people), reliability)
 
-    usable = (people >= min_people) & (variance > 0) & (reliability > 0)
-    both = people[:, :, :1] + people[:, :, 1:]
     # At the lowest and the highest score there is no neighbour on one side to give a slope.
-    below = both.cumsum(axis=3)
-    inner = (below > both) & (below < below[..., -1:])
-    used = both * (inner & usable[:, :, :1] & usable[:, :, 1:])
-    n_matched = used.sum(axis=(1, 3))
-    weight = divide(used, n_matched[:, None, :, None])
+    everyone = people.sum(axis=2, keepdims=True)
+    up_to_here = everyone.cumsum(axis=3)
+    inner = (up_to_here > everyone) & (up_to_here < up_to_here[..., -1:])
+    used = inner & (people >= min_people) & (variance > 0) & (reliability > 0)
+    n_used = used.sum(axis=2, keepdims=True)
+    used &= n_used > 1
 
-    # The correction moves both groups' means to the true score halfway between theirs.
-    apart = true_score[:, :, :1] - true_score[:, :, 1:]
-    difference = mean[:, :, :1] - mean[:, :, 1:] - apart * (slope[:, :, :1] + slope[:, :, 1:]) / 2
-    beta = (weight * difference).sum(axis=(1, 3))
+    # The correction moves each group's mean to the average of the groups' true scores.
+    target = divide((true_score * used).sum(axis=2, keepdims=True), n_used)
+    sizes = people.sum(axis=(1, 3), keepdims=True)
+    return Strata(
+        mean=(mean + slope * (target - true_score)) * used,
+        noise=divide(variance, people) * used,
+        share=divide(sizes, sizes.sum(axis=2, keepdims=True)) * used,
+        people=(people * used).sum(axis=2),
+        reliable=((reliability > 0).sum(axis=2) > 1).any(axis=(1, 2)),
+    )
 
-    # Every beta has the reference group's means in it, so they are correlated.
-    noise = divide(variance, people)
-    covariance = ((weight * noise[:, :, :1]) @ weight.swapaxes(2, 3)).sum(axis=1)
-    own = np.arange(beta.shape[1])
-    covariance[:, own, own] += (weight**2 * noise[:, :, 1:]).sum(axis=(1, 3))
-    statistic, df = quadratic_form(beta, covariance)
 
-    note = notes_of(len(df))
-    note[df == 0] = Reason.NO_FULL_SCORE.note(people=min_people)
-    reliable_in_some_form = (reliability > 0).all(axis=2).any(axis=(1, 2))
-    note[(df == 0) & ~reliable_in_some_form] = Reason.UNRELIABLE_SCORE.note()
-    columns = {"total": statistic, "total_df": df, "note": note}
-    if len(own) > 1:
-        return columns
-    effect, se = np.where(df > 0, [beta[:, 0], np.sqrt(covariance[:, 0, 0])], np.nan)
-    return columns | {
-        "total_effect": effect,
-        "beta": effect,
-        "beta_se": se,
-        "n_matched": n_matched[:, 0],
-    }
+def _leads(strata: Strata, weight: Floats) -> tuple[Floats, Floats]:
+    """Each group's lead over all others, summed over the scores, and the covariance of the leads.
+
+    At one score, group g's lead is the sum over groups h of share_g share_h (mean_g - mean_h). No
+    group is singled out, and for two groups the chi-square of the leads is (beta / SE) squared.
+    """
+    share, weight = strata.share, weight[:, :, None]
+    all_shares = share.sum(axis=2, keepdims=True)
+    pooled = (share * strata.mean).sum(axis=2, keepdims=True)
+    leads = (weight * share * (all_shares * strata.mean - pooled)).sum(axis=(1, 3))
+
+    # A lead is (its own part) - share x (the pooled part), and the two parts are correlated.
+    noise = (weight * share) ** 2 * strata.noise
+    own_with_pooled = ((all_shares * noise) @ share.mT).sum(axis=1)
+    covariance = ((share * noise.sum(axis=2, keepdims=True)) @ share.mT).sum(axis=1)
+    covariance -= own_with_pooled + own_with_pooled.mT
+    own = np.arange(share.shape[2])
+    covariance[:, own, own] += (all_shares**2 * noise).sum(axis=(1, 3))
+    return leads, covariance
 
 
 def _true_scores(people: Floats, error: Floats) -> tuple[Floats, Floats]:
@@ -133,10 +166,11 @@ def _slopes(mean: Floats, people: Floats) -> Floats:
     """How fast the item mean rises at each score, between the nearest scores that someone has."""
     score = np.arange(mean.shape[3])
     last = len(score) - 1
+    # The nearest score that someone has, at or below each score, and at or above it.
     lower = np.maximum.accumulate(np.where(people > 0, score, -1), axis=3)
-    upper = np.minimum.accumulate(np.where(people > 0, score, last + 1)[..., ::-1], axis=3)[
-        ..., ::-1
-    ]
+    from_the_top = np.where(people > 0, score, last + 1)[..., ::-1]
+    upper = np.minimum.accumulate(from_the_top, axis=3)[..., ::-1]
+    # Step one further out. A score with no such neighbour stands in for it.
     lower, upper = lower[..., np.maximum(score - 1, 0)], upper[..., np.minimum(score + 1, last)]
     lower, upper = np.where(lower < 0, score, lower), np.where(upper > last, score, upper)
     rise = np.take_along_axis(mean, upper, axis=3) - np.take_along_axis(mean, lower, axis=3)

@@ -70,6 +70,9 @@ class Reason(Enum):
     INFINITE_COEFFICIENT = "an estimate is infinite; the test stands"
     BY_SCORE_TEST = "score test, as the groups are too small for a likelihood ratio"
     NO_CONTRAST = "no contrast for {groups}"
+    SMALL_GROUP = "the joint test leaves out {groups}, with fewer than {people} answers"
+    EFFECT_AGAINST = "the effect is against {group}"
+    POOLED_CATEGORIES = "rare answers were pooled"
     SEE_CONTRASTS = "see the notes in .contrasts"
 
     # The lasso.

@@ -158,3 +158,22 @@ def test_overlap_changes_the_record_and_not_the_answers(overlap):
     data = replace(DESIGN, overlap=overlap).sample(seed=1)
     assert np.array_equal(data.answers, DATA.answers)
     assert np.mean(data.membership + 1 == data.covariates["class"]) == approx(overlap, abs=0.002)
+
+
+def test_classes_that_look_like_guessing_are_found():
+    rng = np.random.default_rng(0)
+    profiles = np.zeros((3, 16))
+    profiles[:, :12] = 1.5 * np.array([[1, -1] * 6, [-1, 1] * 6, np.repeat([1, -1, -1, 1], 3)])
+    difficulty = profiles.repeat([300, 500, 500], axis=0)
+    right = rng.normal(size=(1300, 1)) + rng.logistic(size=(1300, 16)) > difficulty
+    data = dk.read(pd.DataFrame(right * 1).add_prefix("q"))
+    result = dk.mixture(data, data.items[12:], classes=3, starts=3)
+    assert result.flagged == list(data.items[:12])
+
+
+def test_guessing_that_looks_like_classes_is_refused():
+    rng = np.random.default_rng(0)
+    known = 2 * (rng.normal(size=(3000, 1)) - np.linspace(-1, 2, 12))
+    right = (known + rng.logistic(size=known.shape) > 0) | (rng.random(known.shape) < 0.25)
+    with pytest.raises(ValueError, match="one class with guessing describes them better"):
+        dk.mixture(dk.read(pd.DataFrame(right * 1).add_prefix("q")), classes=2, starts=1)

@@ -94,11 +94,6 @@ def mixture(
     named = None if anchors is None else resolve_anchors(calibration, anchors)[1]
     if obstacle := _obstacle(search, classes or 2):
         raise ValueError(obstacle)
-    if model is None and "3pl" in calibrate(everyone, None).models:
-        raise ValueError(
-            "These answers show guessing, which dk.mixture lacks and may mistake for a class. "
-            "Insist with model='2pl', and read the classes with that in mind."
-        )
 
     # 2. Fit one class, two, and so on, each with its own items, while the criterion improves.
     solutions: list[Solution] = []
@@ -111,6 +106,8 @@ def mixture(
             break
     n_classes = classes or preferred
     fit, shared = solutions[n_classes - 1].best, np.array([], dtype=int)
+    if model is None and n_classes > 1 and fit.sizes.min() >= EMPTY:
+        _refuse_guessing(search, fit, float(fits[name][n_classes]), name)
 
     # 3. Link the classes by anchors, unless there is reason to doubt them.
     # Where a class is not needed, its parameters have no true values, and a test of them no level.
@@ -151,6 +148,29 @@ def mixture(
         estimate=fit,
         fits=fits,
         predictors=causes.names,
+    )
+
+
+def _refuse_guessing(search: Search, fit: MixtureEstimate, criterion: float, name: str) -> None:
+    """Guessing can pass for a class, and classes for guessing. Stop unless it is the classes.
+
+    It is, if they describe the answers better than one class with guessing does, and no guessing
+    is left within them.
+    """
+    one_class = calibrate(search.calibration.data, None)
+    if "3pl" not in one_class.models:
+        return
+    guessing = one_class.fit_separately()
+    cost = 2 if name == "AIC" else np.log(search.counts.sum())
+    if -2 * guessing.loglik + cost * guessing.model.n_free < criterion:
+        why = f"by {name}, one class with guessing describes them better than any classes do"
+    elif "3pl" in calibrate(search.as_groups(fit.point.membership), None).models:
+        why = "it shows within the classes too"
+    else:
+        return
+    raise ValueError(
+        f"These answers show guessing, which dk.mixture lacks and may mistake for a class: {why}. "
+        "Insist with model='2pl', and read the classes with that in mind."
     )
 
 

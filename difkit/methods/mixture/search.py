@@ -11,6 +11,7 @@ from difkit.irt.constraints import group_labels
 from difkit.irt.solver.mixture import Mixture, MixtureEstimate, climb
 from difkit.irt.solver.model import FIXED
 from difkit.irt.solver.newton import Estimate
+from difkit.responses import Responses
 
 SCATTER = 0.7  # the SD of the noise that a start adds to each class's intercepts
 SAME_PEAK = 0.01  # in the log-likelihood
@@ -89,7 +90,7 @@ class Search:
 
     def select_anchors(self, found: MixtureEstimate) -> Ints:
         """The items that `dk.select_anchors` takes, if the classes are given to it as groups."""
-        chosen = choose_anchors(self._as_groups(found.point.membership))
+        chosen = choose_anchors(self._calibrated(found.point.membership))
         return self.calibration.data.positions(chosen)
 
     def link(self, found: MixtureEstimate, anchors: Ints) -> MixtureEstimate:
@@ -97,7 +98,7 @@ class Search:
         mixture = found.mixture
         for _ in range(2):  # classes of about one size may change places in the first round
             order = np.argsort(-found.sizes)
-            groups = self._as_groups(found.point.membership[order])
+            groups = self._calibrated(found.point.membership[order])
             rows = groups.finite_table(groups.fit(groups.equal(anchors), covariance=False))
             found = self._climb(
                 mixture, self.labels(len(order), anchors), _log_odds(found, order), rows
@@ -114,17 +115,19 @@ class Search:
         table = np.hstack([coefficients, rows])
         return climb(mixture, mixture.model(labels, table))
 
-    def _as_groups(self, membership: Floats) -> Calibration:
+    def _calibrated(self, membership: Floats) -> Calibration:
+        return Calibration.of(self.as_groups(membership), self.calibration.models)
+
+    def as_groups(self, membership: Floats) -> Responses:
         """Everybody once in each class, weighted by their probability of belonging to it."""
         n_classes, n_rows = membership.shape
-        stacked = replace(
+        return replace(
             self.calibration.data,
             answers=np.tile(self.answers, (n_classes, 1)),
             membership=np.repeat(np.arange(n_classes), n_rows),
             groups=class_names(n_classes),
             weights=(membership.clip(1e-6) * self.counts).ravel(),
         )
-        return Calibration.of(stacked, self.calibration.models)
 
 
 def class_names(n_classes: int) -> tuple[str, ...]:

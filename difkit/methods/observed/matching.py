@@ -1,42 +1,51 @@
-"""Matching scores, and the tables of counts from which every observed-score test is computed."""
+"""Matching scores, and the counting of people by score, group and answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
+from difkit.methods.observed.links import linked_scores
+from difkit.methods.observed.tables import Tables, divide
 from difkit.responses import Responses
-
-type Numbers = Floats | Ints | float
 
 MAX_POINTS = 5000  # a table has a place for every score
 
 
-def divide(top: Numbers, bottom: Numbers, otherwise: float = 0.0) -> Floats:
-    """Divide, with `otherwise` where there is nothing to divide by."""
-    out = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
-    return np.divide(top, bottom, out=out, where=np.not_equal(np.asarray(bottom), 0))
+class Scoring:
+    """What matching needs to know of the data, whichever items it matches on."""
 
+    def __init__(self, data: Responses) -> None:
+        self.data, self.values = data, point_values(data)
+        self.worth = self.values.max(axis=1)
+        if self.worth.sum() > MAX_POINTS:
+            raise ValueError(
+                f"The test is worth {self.worth.sum():,.0f} points, and matching takes at most "
+                f"{MAX_POINTS:,}. Check the codes of {data.items[self.worth.argmax()]!r}, "
+                "and recode items as 0, 1, 2, ..."
+            )
+        self.has_gaps = bool(data.answers.min() == MISSING)
 
-@dataclass(frozen=True)
-class Tables:
-    """The counts for several tests. People are compared only within a form and a score."""
+    @cached_property
+    def answered(self) -> Ints:
+        return self.data.answered()
 
-    counts: Floats  # (tests, forms, groups, categories, scores); the last index is the score
-    values: Floats  # (tests, categories): the points that each category earns
-    error: Floats  # (tests, forms, groups): the score's error variance; 0 unless it is a rest score
+    @cached_property
+    def easiness(self) -> Floats:
+        return item_easiness(self.data, self.values)
 
-    def of_pairs(self, pairs: Ints) -> Tables:
-        """Two-group tables, one for each test and each row of `pairs`."""
-
-        def split(array: Floats) -> Floats:
-            picked = np.moveaxis(array[:, :, pairs], 2, 1)
-            return picked.reshape(-1, *picked.shape[2:])
-
-        return Tables(split(self.counts), self.values.repeat(len(pairs), axis=0), split(self.error))
+    def tables(
+        self, matching: Flags, studied: Flags, *, rest_score: bool
+    ) -> Iterator[tuple[Ints, Tables]]:
+        """The studied items' tables, a few at a time, each on a score that its groups have."""
+        items = np.flatnonzero(studied)
+        if not self.has_gaps:
+            yield from Matching(self, matching, rest_score=rest_score).tables(items)
+            return
+        for score, users in linked_scores(self.answered, self.worth, matching, items):
+            yield from Matching(self, score, rest_score=rest_score).tables(items[users])
 
 
 class Matching:
@@ -47,20 +56,10 @@ class Matching:
     like part of it: over a half, over a quarter, and so on.
     """
 
-    def __init__(self, data: Responses, matching: Flags, *, rest_score: bool) -> None:
-        self.data, self.rest_score = data, rest_score
-        self.values = point_values(data)
-        self.worth = self.values.max(axis=1)
-        if self.worth.sum() > MAX_POINTS:
-            raise ValueError(
-                f"The test is worth {self.worth.sum():,.0f} points, and matching takes at most "
-                f"{MAX_POINTS:,}. Check the codes of {data.items[self.worth.argmax()]!r}, "
-                "and recode items as 0, 1, 2, ..."
-            )
-        self.has_gaps = bool(data.answers.min() == MISSING)
-        if self.has_gaps:  # an item that one group alone answered puts nobody on a common scale
-            matching = matching & (np.count_nonzero(data.answered(), axis=0) > 1)
-        self.matching = matching
+    def __init__(self, scoring: Scoring, matching: Flags, *, rest_score: bool) -> None:
+        data = self.data = scoring.data
+        self.values, self.worth, self.has_gaps = scoring.values, scoring.worth, scoring.has_gaps
+        self.matching, self.rest_score = matching, rest_score
 
         n_people, n_items = data.answers.shape
         self.earned = np.empty(n_people)
@@ -69,12 +68,11 @@ class Matching:
         self.possible = np.full(n_people, self.worth @ matching)
         self.form = np.zeros(n_people, dtype=int)
         if self.has_gaps:
-            self._allow_for_gaps()
+            self._allow_for_gaps(scoring.easiness)
         self.shape = (int(self.form.max()) + 1, len(data.groups))
         self.cell = self.form * len(data.groups) + data.membership  # a number for form and group
 
-    def _allow_for_gaps(self) -> None:
-        easiness = item_easiness(self.data, self.values)
+    def _allow_for_gaps(self, easiness: Floats) -> None:
         booklets, booklet = find_booklets(self.data, self.matching, self.worth, easiness)
         self.item_ease = self.worth * easiness  # easiness x points, so that it can be summed
         self.ease = np.empty(len(booklet))
@@ -87,12 +85,12 @@ class Matching:
         self.scale = 0.5**halvings  # a score has about as many steps as the answers behind it
         self.form = np.unique(halvings * len(booklets) + booklet, return_inverse=True)[1]
 
-    def tables(self, studied: Flags) -> Iterator[tuple[Ints, Tables]]:
+    def tables(self, studied: Ints) -> Iterator[tuple[Ints, Tables]]:
         """The tables of the studied items, a few items with as many categories at a time."""
-        n_categories = self.data.n_categories
+        n_categories = self.data.n_categories[studied]
         n_scores = int(self.worth @ self.matching + self.worth.max()) + 1
-        for size in np.unique(n_categories[studied]).tolist():
-            alike = np.flatnonzero(studied & (n_categories == size))
+        for size in np.unique(n_categories).tolist():
+            alike = studied[n_categories == size]
             cells = self.shape[0] * self.shape[1] * size * n_scores
             for few in blocks(len(alike), max(cells, len(self.form))):
                 yield alike[few], self._count(alike[few], size)
