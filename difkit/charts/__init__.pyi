@@ -8,6 +8,7 @@ from .items import item_tests as item_tests
 from .lasso import path_chart as path_chart
 from .mixed import dif_map as dif_map
 from .mixed import spread_intervals as spread_intervals
+from .options import option_curves as option_curves
 from .paths import path_diagram as path_diagram
 from .posterior import curve_bands as curve_bands
 from .posterior import effect_intervals as effect_intervals

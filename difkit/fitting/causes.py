@@ -57,7 +57,8 @@ def named_causes(data: Responses, names: str | Iterable[str]) -> tuple[Responses
 
 
 def as_one_group(data: Responses) -> Responses:
-    return replace(data, membership=np.zeros_like(data.membership), groups=(EVERYONE,))
+    membership = np.zeros_like(data.membership)
+    return replace(data, membership=membership, groups=(EVERYONE,), factors=None)
 
 
 def causes_of(data: Responses, covariates: str | Iterable[str] = ()) -> Causes:

@@ -57,8 +57,10 @@ def lord(
             SD of their difficulties.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
             "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
-        contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
-            own as {name: {group: weight}}, with weights that sum to zero.
+        contrasts: "reference" for each focal group against it, "pairs" for all pairs, or your own
+            as {name: {group: weight}}, with weights that sum to zero. The default is "reference",
+            but crossed groups get their main effects and interactions; name one, such as "age" or
+            "age x gender", to test it alone.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none".
         alpha: an item is flagged if its adjusted p is below this.
@@ -85,7 +87,10 @@ def lord(
 
     # 1. Choose the model, and the items that link the groups.
     calibration = calibrate_groups(data, model, options, priors)
-    estimator, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
+    estimator, compared = (
+        choose_estimator(calibration, se),
+        contrasts_of(data.groups, contrasts, data.factors),
+    )
     by_all, shared = means_all_others(anchors), np.array([], dtype=int)
     if not by_all:
         calibration, shared = resolve_anchors(calibration, anchors)

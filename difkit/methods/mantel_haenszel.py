@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtri
 
 from difkit.basics.arrays import Flags, Floats, Texts
@@ -11,6 +13,7 @@ from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.items import Columns, ScoreTest
 from difkit.methods.observed.procedure import run
 from difkit.methods.observed.tables import Tables, divide
+from difkit.methods.observed.weighted import log_odds_variance, weighted_excess
 from difkit.responses import Responses
 from difkit.results import Adjustment, DIFResult, Effect
 from difkit.results.reasons import Reason, notes_of
@@ -40,6 +43,8 @@ def mantel_haenszel(
     With A for the reference group's right answers at a score, and E and V for their mean and
     variance without DIF, the statistic is (|sum(A - E)| - 0.5)^2 / sum(V). The studied item is
     always part of its own matching score. Ordered items get Mantel's test of mean scores.
+
+    With weights or clusters, the counts are weighted and V is the design-based variance.
 
     Arguments:
         data: the responses, from `dk.read`.
@@ -72,31 +77,71 @@ def mantel_haenszel(
         name="Mantel-Haenszel",
         test=partial(_test, correct=correct, nominal=nominal),
         effect=EFFECT,
+        takes_survey=True,
     )
     return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
 
 
 def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
+    ordered = tables.counts.shape[3] > 2
+    return association(tables, nominal=nominal and ordered, correct=correct, with_effects=True)
+
+
+def association(
+    tables: Tables,
+    *,
+    nominal: bool,
+    correct: bool = False,
+    with_effects: bool = False,
+    due: Floats | None = None,
+) -> Columns:
+    """The Mantel-Haenszel test of group by answer, within strata. Two groups also have effects.
+
+    `due` is an excess that is expected even without DIF, as (tests, groups, categories).
+    """
     n_tests, _, n_groups, n_categories, _ = tables.counts.shape
-    # A stratum is a form and a score. It tells nothing unless two groups meet in it.
-    counts = np.moveaxis(tables.counts, 4, 2).reshape(n_tests, -1, n_groups, n_categories)
+    counts = _by_stratum(tables.counts)
+    # A stratum tells nothing unless two groups meet in it.
     counts = counts * (np.count_nonzero(counts.sum(axis=3), axis=2) > 1)[:, :, None, None]
+    people = counts if tables.survey is None else _by_stratum(tables.people) * (counts > 0)
+
     note = notes_of(n_tests)
     coding = tables.values[:, :, None]  # an answer counts as its points
-    if nominal and n_categories > 2:
-        coding, pooled = _category_coding(counts.sum(axis=1))
+    if nominal:
+        coding, pooled = _category_coding(people.sum(axis=1))
         note[pooled] = Reason.POOLED_CATEGORIES.note()
-    excess, covariance = _excess(counts, coding)
+    if tables.survey is None or tables.cells is None:
+        excess, covariance = _excess(counts, coding)
+    else:
+        each_test = zip(counts, coding, _by_stratum(tables.cells), strict=True)
+        found = [weighted_excess(n, code, tables.survey, cells) for n, code, cells in each_test]
+        excess, covariance = (np.array(part) for part in zip(*found, strict=True))
+    if due is not None:
+        excess -= (due[:, 1:] @ coding).reshape(excess.shape)
     statistic, df = quadratic_form(excess, covariance)
     note[df == 0] = Reason.NO_SHARED_SCORE.note()
-    if correct and n_categories == 2:
+    if nominal:
+        note[(df == 0) & pooled] = Reason.TOO_RARE.note()
+    if correct and n_categories == 2 and tables.survey is None:
         # With one df just two groups meet. Their excess, as a number of people, loses a half.
-        people = divide(np.abs(excess).max(axis=1), tables.values[:, 1])
-        statistic *= np.where((df == 1) & (people > 0.5 - 1e-9), (1 - divide(0.5, people)) ** 2, 1)
-    if n_groups > 2:
-        return {"total": statistic, "total_df": df, "note": note}
+        size = divide(np.abs(excess).max(axis=1), tables.values[:, 1])
+        statistic *= np.where((df == 1) & (size > 0.5 - 1e-9), (1 - divide(0.5, size)) ** 2, 1)
+    columns = {"total": statistic, "total_df": df, "note": note}
+    if n_groups > 2 or not with_effects:
+        return columns
+    return columns | _effects(tables, counts, columns) | {"n_matched": people.sum(axis=(1, 2, 3))}
 
-    odds_ratio, log_se = _odds_ratio(counts)
+
+def _by_stratum(cells: NDArray[Any]) -> NDArray[Any]:
+    """A table's array as (tests, strata, groups, categories). A stratum is a form and a score."""
+    n_tests, _, n_groups, n_categories, _ = cells.shape
+    return np.moveaxis(cells, 4, 2).reshape(n_tests, -1, n_groups, n_categories)
+
+
+def _effects(tables: Tables, counts: Floats, test: Columns) -> Columns:
+    """The effect sizes for two groups."""
+    statistic, df, note = test["total"], test["total_df"], test["note"]
+    odds_ratio, log_se = _odds_ratio(tables, counts)
     finite = (odds_ratio > 0) & (odds_ratio < np.inf)
     note[(df > 0) & ~finite] += Reason.INFINITE_ODDS_RATIO.note()
     d_dif, se = -DELTA_SCALE * np.log(np.where(finite, odds_ratio, np.nan)), DELTA_SCALE * log_se
@@ -105,16 +150,12 @@ def _test(tables: Tables, correct: bool, nominal: bool) -> Columns:
     means = divide((counts @ tables.values[:, None, :, None])[..., 0], sizes)
     focal_gain = (sizes[..., 1] * (means[..., 1] - means[..., 0])).sum(axis=1)
     return {
-        "total": statistic,
-        "total_df": df,
         "total_effect": d_dif,
-        "note": note,
         "odds_ratio": np.where(finite, odds_ratio, np.nan),
         "d_dif": d_dif,
         "d_dif_se": se,
-        "ets_class": classes if n_categories == 2 else np.full_like(classes, ""),
+        "ets_class": classes if counts.shape[3] == 2 else np.full_like(classes, ""),
         "mean_difference": divide(focal_gain, sizes[..., 1].sum(axis=1), otherwise=np.nan),
-        "n_matched": sizes.sum(axis=(1, 2)),
     }
 
 
@@ -158,7 +199,7 @@ def _excess(counts: Floats, coding: Floats) -> tuple[Floats, Floats]:
     return excess.reshape(n_tests, size), covariance.swapaxes(2, 3).reshape(n_tests, size, size)
 
 
-def _odds_ratio(counts: Floats) -> tuple[Floats, Floats]:
+def _odds_ratio(tables: Tables, counts: Floats) -> tuple[Floats, Floats]:
     """The common odds ratio of reference to focal, and the SE of its logarithm.
 
     Each reference person meets each focal person of the stratum. The odds ratio is the reference's
@@ -167,19 +208,23 @@ def _odds_ratio(counts: Floats) -> tuple[Floats, Floats]:
     reference, focal = counts[:, :, 0], counts[:, :, 1]
     steps = np.arange(counts.shape[3])
     margin = np.maximum(steps[:, None] - steps, 0)  # (reference's answer, focal's answer)
-    people = np.maximum(counts.sum(axis=(2, 3)), 1)
+    people = counts.sum(axis=(2, 3))
+    people[people == 0] = 1
     wins = (reference @ margin * focal).sum(axis=2) / people
     losses = (reference @ margin.T * focal).sum(axis=2) / people
     won, lost = wins.sum(axis=1), losses.sum(axis=1)
     odds_ratio = divide(won, lost, otherwise=np.inf)
     won, lost = (np.where(won * lost > 0, total, np.nan) for total in (won, lost))
+    gain = margin / won[:, None, None] - margin.T / lost[:, None, None]  # to the log, by a meeting
 
-    if len(steps) == 2:  # the variance of Robins, Breslow and Greenland
+    if tables.survey is not None and tables.cells is not None:
+        each_test = zip(counts, np.nan_to_num(gain), _by_stratum(tables.cells), strict=True)
+        variance = np.array([log_odds_variance(n, g, tables.survey, at) for n, g, at in each_test])
+    elif len(steps) == 2:  # the variance of Robins, Breslow and Greenland
         agree = (reference[..., 1] + focal[..., 0]) / people
         weight = agree / won[:, None] + (1 - agree) / lost[:, None]
         variance = (weight * (wins / won[:, None] + losses / lost[:, None])).sum(axis=1) / 2
     else:  # two meetings are correlated when they share a person
-        gain = margin / won[:, None, None] - margin.T / lost[:, None, None]
         by_reference = reference * (focal @ gain.swapaxes(1, 2)) ** 2
         by_focal = focal * (reference @ gain) ** 2
         counted_twice = reference @ gain**2 * focal

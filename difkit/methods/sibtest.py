@@ -1,7 +1,6 @@
 """SIBTEST: at equal true scores on the other items, do the groups earn as much on this one?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,9 @@ from difkit.basics.arrays import Flags, Floats
 from difkit.methods.observed.chi_square import quadratic_form
 from difkit.methods.observed.items import Columns, ScoreTest
 from difkit.methods.observed.procedure import run
+from difkit.methods.observed.studied import Bundles
 from difkit.methods.observed.tables import Tables, divide
+from difkit.methods.observed.true_scores import Strata, corrected_means
 from difkit.responses import Responses
 from difkit.results import Adjustment, DIFResult, Effect
 from difkit.results.reasons import Reason, notes_of
@@ -20,6 +21,12 @@ EFFECT = Effect(
     "beta, the mean difference in item points at equal true scores; positive "
     "where the reference group scores higher than the focal group.",
 )
+CROSSING_EFFECT = Effect(
+    "Crossing beta",
+    "the size of (beta below the crossing point - beta above it), in item points. It has no sign: "
+    ".effects has the two betas, positive where the reference group scores higher.",
+)
+THIN_SCORE = 0.01  # a score with a smaller share of the people has no say in where curves cross
 
 
 def sibtest(
@@ -28,14 +35,16 @@ def sibtest(
     *,
     purify: bool = False,
     pairs: bool = False,
+    bundle: Bundles | None = None,
+    crossing: bool = False,
     min_people: int = 3,
     adjust: Adjustment = "bh",
     alpha: float = 0.05,
 ) -> DIFResult:
-    """Test for uniform DIF by Shealy and Stout's SIBTEST, with its regression correction.
+    """Test items or bundles for DIF by Shealy and Stout's SIBTEST, with its regression correction.
 
     Beta is the weighted mean over the scores of (the reference's item mean - the focal group's),
-    with both moved to the same true score. The statistic is (beta / SE)^2. The studied item is
+    with both moved to the same true score. The statistic is (beta / SE)^2. What is studied is
     never part of its own matching score.
 
     Arguments:
@@ -45,6 +54,10 @@ def sibtest(
         purify: drop the flagged items from the matching score and test again, until the flags
             settle.
         pairs: compare every two groups, not only each with the reference.
+        bundle: item names whose total is tested as one, or a dict of such lists by name. The result
+            then has a row for each bundle, and none for single items.
+        crossing: test the scores below and above the point where the groups' curves cross, and add
+            the two statistics. This finds non-uniform DIF too, on 2 degrees of freedom.
         min_people: the people that each group needs at a score for it to be used.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none".
@@ -53,10 +66,14 @@ def sibtest(
     Returns:
         A `DIFResult` whose `effect` is beta, in item points.
 
-    Reference:
+    References:
         Shealy, R., and Stout, W. (1993). A model-based standardization approach that separates true
             bias/DIF from group ability differences and detects test bias/DTF as well as item
             bias/DIF. Psychometrika, 58, 159-194.
+        Li, H.-H., and Stout, W. (1996). A new procedure for detection of crossing DIF.
+            Psychometrika, 61, 647-677.
+        Chalmers, R. P. (2018). Improving the crossing-SIBTEST statistic for detecting non-uniform
+            DIF. Psychometrika, 83, 376-386.
 
     >>> import difkit as dk
     >>> design = dk.designs.harpole(sizes=(2000, 2000), dif_size=0.7)
@@ -66,69 +83,109 @@ def sibtest(
     if min_people < 2:
         raise ValueError(f"min_people={min_people!r} is too few for a variance. Give 2 or more.")
     method = ScoreTest(
-        name="SIBTEST",
-        test=partial(_test, min_people=min_people),
-        effect=EFFECT,
+        name="Crossing SIBTEST" if crossing else "SIBTEST",
+        test=partial(_crossing_test if crossing else _test, min_people=min_people),
+        effect=CROSSING_EFFECT if crossing else EFFECT,
         rest_score=True,
         fewest_anchors=2,
     )
-    return run(method, data, anchors, purify=purify, pairs=pairs, adjust=adjust, alpha=alpha)
+    return run(
+        method,
+        data,
+        anchors,
+        purify=purify,
+        pairs=pairs,
+        adjust=adjust,
+        alpha=alpha,
+        bundles=bundle,
+    )
 
 
 def _test(tables: Tables, min_people: int) -> Columns:
-    strata = _strata(tables, min_people)
+    strata = corrected_means(tables, min_people)
     statistic, df = quadratic_form(*_leads(strata, strata.people))
+    columns = _with_notes(statistic, df, strata, min_people)
+    if strata.mean.shape[2] > 2:
+        return columns
+    beta, se = _beta(strata, strata.people)
+    return columns | {"total_effect": beta, "beta": beta, "beta_se": se} | _n_matched(strata)
+
+
+def _crossing_test(tables: Tables, min_people: int) -> Columns:
+    """The sum of two chi-squares: one for the scores below the crossing point, one for the rest."""
+    strata = corrected_means(tables, min_people)
+    above, crossing_score = _above_crossing(strata)
+    low, high = strata.people * ~above, strata.people * above
+    (statistic_low, df_low), (statistic_high, df_high) = (
+        quadratic_form(*_leads(strata, side)) for side in (low, high)
+    )
+    # Where the curves do not cross, one side is empty. The search has still used its degree of
+    # freedom: the data decided that they do not cross, and that is likelier when beta is large.
+    df = np.maximum(df_low + df_high, 2 * (df_low + df_high > 0))
+    columns = _with_notes(statistic_low + statistic_high, df, strata, min_people)
+    if strata.mean.shape[2] > 2:
+        return columns
+    (beta_low, _), (beta_high, _) = _beta(strata, low), _beta(strata, high)
+    return (
+        columns
+        | _n_matched(strata)
+        | {
+            "total_effect": np.abs(beta_low - beta_high),
+            "beta_crossing": np.abs(beta_low - beta_high),
+            "beta_low": beta_low,
+            "beta_high": beta_high,
+            "crossing_score": np.where(df_low * df_high > 0, crossing_score, np.nan),
+        }
+    )
+
+
+def _above_crossing(strata: Strata) -> tuple[Flags, Floats]:
+    """Which scores lie above the crossing point, as (tests, forms, scores), and that point.
+
+    For two groups it is where the regression of their difference on the score passes zero. More
+    groups have no one such point, so they are split at the mean score.
+    """
+    people, score = strata.everyone.sum(axis=2), np.arange(strata.mean.shape[3])
+    share = divide(people, people.sum(axis=2, keepdims=True))
+    centre = (share @ score)[..., None]
+    sd = np.sqrt(np.vecdot(share, (score - centre) ** 2))[..., None]
+    z = divide(score - centre, sd)  # forms differ in length, so the regression is on z scores
+
+    compared = strata.share.any(axis=(1, 3))  # (tests, groups)
+    sign = np.where(compared.cumsum(axis=1) == 1, 1, -1) * compared
+    difference = (strata.mean * sign[:, None, :, None]).sum(axis=2)
+    weight = (strata.everyone * compared[:, None, :, None]).max(axis=2)
+    fullness = divide(weight, people.sum(axis=2, keepdims=True))
+    weight *= fullness > np.minimum(THIN_SCORE, fullness.max(axis=2, keepdims=True) / 2)
+
+    def mean(values: Floats) -> Floats:
+        total = (weight * values).sum(axis=(1, 2), keepdims=True)
+        return divide(total, weight.sum(axis=(1, 2), keepdims=True))
+
+    slope = divide(mean((z - mean(z)) * difference), mean((z - mean(z)) ** 2))
+    root = mean(z) - divide(mean(difference), slope)
+    crossing = np.round(centre + sd * root * (compared.sum(axis=1) == 2)[:, None, None])
+    fullest_form = people.sum(axis=2).argmax(axis=1)
+    return score > crossing, crossing[np.arange(len(crossing)), fullest_form, 0]
+
+
+def _beta(strata: Strata, people: Floats) -> tuple[Floats, Floats]:
+    """What these `people` add to the beta of two groups, and its standard error."""
+    everyone = strata.people.sum(axis=(1, 2), keepdims=True)
+    weight = divide(people, everyone, otherwise=np.nan)
+    beta = (weight * (strata.mean[:, :, 0] - strata.mean[:, :, 1])).sum(axis=(1, 2))
+    return beta, np.sqrt((weight**2 * strata.noise.sum(axis=2)).sum(axis=(1, 2)))
+
+
+def _n_matched(strata: Strata) -> Columns:
+    return {"n_matched": strata.people.sum(axis=(1, 2))}
+
+
+def _with_notes(statistic: Floats, df: Floats, strata: Strata, min_people: int) -> Columns:
     note = notes_of(len(df))
     note[df == 0] = Reason.NO_FULL_SCORE.note(people=min_people)
     note[(df == 0) & ~strata.reliable] = Reason.UNRELIABLE_SCORE.note()
-    columns = {"total": statistic, "total_df": df, "note": note}
-    if strata.mean.shape[2] > 2:
-        return columns
-
-    n_matched = strata.people.sum(axis=(1, 2))
-    weight = divide(strata.people, np.where(df > 0, n_matched, np.nan)[:, None, None])
-    beta = (weight * (strata.mean[:, :, 0] - strata.mean[:, :, 1])).sum(axis=(1, 2))
-    se = np.sqrt((weight**2 * strata.noise.sum(axis=2)).sum(axis=(1, 2)))
-    return columns | {"total_effect": beta, "beta": beta, "beta_se": se, "n_matched": n_matched}
-
-
-@dataclass(frozen=True)
-class Strata:
-    """What each group earned at each score, as (tests, forms, groups, scores); 0 where unused."""
-
-    mean: Floats  # after the regression correction
-    noise: Floats  # the variance of that mean
-    share: Floats  # the group's share of all people, the same wherever it is used
-    people: Floats  # (tests, forms, scores): those of all groups who are used at this score
-    reliable: Flags  # (tests,): has the score some reliability in two groups?
-
-
-def _strata(tables: Tables, min_people: int) -> Strata:
-    counts, values = tables.counts, tables.values[:, None, None, :, None]
-    people = counts.sum(axis=3)
-    mean = divide((counts * values).sum(axis=3), people)
-    variance = divide((counts * (values - mean[:, :, :, None]) ** 2).sum(axis=3), people - 1)
-    true_score, reliability = _true_scores(people, tables.error)
-    slope = divide(_slopes(mean, people), reliability)
-
-    # At the lowest and the highest score there is no neighbour on one side to give a slope.
-    everyone = people.sum(axis=2, keepdims=True)
-    up_to_here = everyone.cumsum(axis=3)
-    inner = (up_to_here > everyone) & (up_to_here < up_to_here[..., -1:])
-    used = inner & (people >= min_people) & (variance > 0) & (reliability > 0)
-    n_used = used.sum(axis=2, keepdims=True)
-    used &= n_used > 1
-
-    # The correction moves each group's mean to the average of the groups' true scores.
-    target = divide((true_score * used).sum(axis=2, keepdims=True), n_used)
-    sizes = people.sum(axis=(1, 3), keepdims=True)
-    return Strata(
-        mean=(mean + slope * (target - true_score)) * used,
-        noise=divide(variance, people) * used,
-        share=divide(sizes, sizes.sum(axis=2, keepdims=True)) * used,
-        people=(people * used).sum(axis=2),
-        reliable=((reliability > 0).sum(axis=2) > 1).any(axis=(1, 2)),
-    )
+    return {"total": statistic, "total_df": df, "note": note}
 
 
 def _leads(strata: Strata, weight: Floats) -> tuple[Floats, Floats]:
@@ -150,28 +207,3 @@ def _leads(strata: Strata, weight: Floats) -> tuple[Floats, Floats]:
     own = np.arange(share.shape[2])
     covariance[:, own, own] += (all_shares**2 * noise).sum(axis=(1, 3))
     return leads, covariance
-
-
-def _true_scores(people: Floats, error: Floats) -> tuple[Floats, Floats]:
-    """Kelley's estimate, which pulls each score toward its group's mean, and the reliability."""
-    score = np.arange(people.shape[3], dtype=float)
-    share = divide(people, people.sum(axis=3, keepdims=True))
-    centre = (share @ score)[..., None]
-    spread = np.vecdot(share, (score - centre) ** 2)
-    reliability = np.maximum(1 - divide(error, spread, otherwise=1), 0)[..., None]
-    return centre + reliability * (score - centre), reliability
-
-
-def _slopes(mean: Floats, people: Floats) -> Floats:
-    """How fast the item mean rises at each score, between the nearest scores that someone has."""
-    score = np.arange(mean.shape[3])
-    last = len(score) - 1
-    # The nearest score that someone has, at or below each score, and at or above it.
-    lower = np.maximum.accumulate(np.where(people > 0, score, -1), axis=3)
-    from_the_top = np.where(people > 0, score, last + 1)[..., ::-1]
-    upper = np.minimum.accumulate(from_the_top, axis=3)[..., ::-1]
-    # Step one further out. A score with no such neighbour stands in for it.
-    lower, upper = lower[..., np.maximum(score - 1, 0)], upper[..., np.minimum(score + 1, last)]
-    lower, upper = np.where(lower < 0, score, lower), np.where(upper > last, score, upper)
-    rise = np.take_along_axis(mean, upper, axis=3) - np.take_along_axis(mean, lower, axis=3)
-    return divide(rise, upper - lower)

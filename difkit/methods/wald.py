@@ -44,8 +44,10 @@ def wald(
             are always graded. By default the data decide between 2PL and 3PL.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
             "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
-        contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
-            own as {name: {group: weight}}, with weights that sum to zero.
+        contrasts: "reference" for each focal group against it, "pairs" for all pairs, or your own
+            as {name: {group: weight}}, with weights that sum to zero. The default is "reference",
+            but crossed groups get their main effects and interactions; name one, such as "age" or
+            "age x gender", to test it alone.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none". Selected anchors count among the tests, because they
             were chosen for looking clean.
@@ -73,7 +75,10 @@ def wald(
 
     # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
-    estimator, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
+    estimator, compared = (
+        choose_estimator(calibration, se),
+        contrasts_of(data.groups, contrasts, data.factors),
+    )
 
     # 2. State the constraints: the anchors are equal in all groups, and the other items are free.
     calibration, shared = resolve_anchors(calibration, anchors)

@@ -42,8 +42,10 @@ def wald2(
             are always graded. By default the data decide between 2PL and 3PL.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
             "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
-        contrasts: by default each focal group against the reference; "pairs" for all pairs; or your
-            own as {name: {group: weight}}, with weights that sum to zero.
+        contrasts: "reference" for each focal group against it, "pairs" for all pairs, or your own
+            as {name: {group: weight}}, with weights that sum to zero. The default is "reference",
+            but crossed groups get their main effects and interactions; name one, such as "age" or
+            "age x gender", to test it alone.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none".
         alpha: an item is flagged if its adjusted p is below this.
@@ -69,7 +71,10 @@ def wald2(
 
     # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
-    estimator, compared = choose_estimator(calibration, se), contrasts_of(data.groups, contrasts)
+    estimator, compared = (
+        choose_estimator(calibration, se),
+        contrasts_of(data.groups, contrasts, data.factors),
+    )
     untested = data.positions(() if anchors is None else anchors, "anchor")
     calibration = replace(calibration, anchors_selected=are_selected(anchors))
     calibration = calibration.with_note(

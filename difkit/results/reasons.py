@@ -73,6 +73,8 @@ class Reason(Enum):
     SMALL_GROUP = "the joint test leaves out {groups}, with fewer than {people} answers"
     EFFECT_AGAINST = "the effect is against {group}"
     POOLED_CATEGORIES = "rare answers were pooled"
+    TOO_RARE = "too few answers of each kind to compare"
+    NO_OPTIONS = "it is not in the key, so it has no options"
     SEE_CONTRASTS = "see the notes in .contrasts"
 
     # The lasso.

@@ -91,7 +91,7 @@ def likelihood_ratio_tests(fit: MimicFit, wald: Findings) -> Findings:
 
     df = tested.astype(float)
     by_kind: dict[str, tuple[Floats, Floats]] = {
-        "total": (split.sum(axis=2), df.sum(axis=2)),
+        "total": (split[..., OMEGA] + split[..., BETA], df.sum(axis=2)),
         "nonuniform": (split[..., OMEGA], df[..., OMEGA]),
         "uniform": (split[..., BETA], df[..., BETA]),
     }

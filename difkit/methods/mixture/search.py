@@ -126,6 +126,7 @@ class Search:
             answers=np.tile(self.answers, (n_classes, 1)),
             membership=np.repeat(np.arange(n_classes), n_rows),
             groups=class_names(n_classes),
+            choices=None,
             weights=(membership.clip(1e-6) * self.counts).ravel(),
         )
 

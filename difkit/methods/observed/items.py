@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from difkit.basics.arrays import Flags, Ints
+from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.basics.words import listed
+from difkit.fitting.clusters import cluster_df, hotelling
+from difkit.fitting.contrasts import contrasts_of
 from difkit.methods.observed.gaps import blocks
 from difkit.methods.observed.links import FEWEST_PEOPLE, large_enough
 from difkit.methods.observed.matching import Scoring
+from difkit.methods.observed.studied import Studied
 from difkit.methods.observed.tables import Tables
 from difkit.results import Effect, Tests, largest
 from difkit.results.reasons import ANCHOR, Notes, Reason, joined, noted, notes_of
@@ -33,23 +36,32 @@ class ScoreTest:
     kinds: tuple[str, ...] = ("total",)
     rest_score: bool = False  # whether the studied item stays out of the matching score
     fewest_anchors: int = 1  # how many matching items it needs beside the studied one
+    takes_survey: bool = False  # whether it can use weights and clusters
 
 
 class ItemTests:
-    """The tests of the `studied` items, on the total of the `matching` items.
+    """The tests of the `tested` rows of `studied`, on the total of the `matching` items.
 
-    `omnibus` has columns of shape (items,), and `each` of shape (items, comparisons), where
+    `omnibus` has columns of shape (rows,), and `each` of shape (rows, comparisons), where
     `compared` has a row of two groups for each comparison.
     """
 
     def __init__(
-        self, method: ScoreTest, scoring: Scoring, matching: Flags, studied: Flags, compared: Ints
+        self,
+        method: ScoreTest,
+        scoring: Scoring,
+        matching: Flags,
+        studied: Studied,
+        tested: Flags,
+        compared: Ints,
     ) -> None:
-        self.method, self.scoring, self.studied, self.compared = method, scoring, studied, compared
-        self.groups = scoring.data.groups
-        self.omnibus = self._blank((len(studied),))
-        self.each = self._blank((len(studied), len(compared)))
-        for items, tables in scoring.tables(matching, studied, rest_score=method.rest_score):
+        self.method, self.scoring, self.groups = method, scoring, scoring.data.groups
+        self.studied, self.tested, self.compared = studied, tested, compared
+        self.omnibus = self._blank(tested.shape)
+        self.each = self._blank((len(tested), len(compared)))
+        self.in_joint_test = np.ones((len(tested), len(self.groups)), dtype=bool)
+        rows = np.flatnonzero(tested)
+        for items, tables in scoring.tables(matching, studied, rows, rest_score=method.rest_score):
             if len(self.groups) == 2:
                 self._test_two_groups(items, tables)
             else:
@@ -61,7 +73,7 @@ class ItemTests:
 
     def _test_two_groups(self, items: Ints, tables: Tables) -> None:
         found = self.method.test(tables)
-        store(self.omnibus, self.studied.shape, items, found)
+        store(self.omnibus, self.tested.shape, items, found)
         if len(self.compared):
             store(self.each, self.each["note"].shape, items, found)
 
@@ -71,7 +83,8 @@ class ItemTests:
         joint, beside_the_largest = large_enough(sizes), sizes.sum(axis=1) - sizes.max(axis=1)
         hopeless = (beside_the_largest < FEWEST_PEOPLE) & (joint.sum(axis=1) > 2)
         joint[hopeless] = sizes[hopeless] >= FEWEST_PEOPLE
-        store(self.omnibus, self.studied.shape, items, self.method.test(tables.only(joint)))
+        self.in_joint_test[items] = joint
+        store(self.omnibus, self.tested.shape, items, self.method.test(tables.only(joint)))
         if not len(self.compared):
             return
         for few in blocks(len(self.compared), 2 * tables.counts.size // len(self.groups)):
@@ -95,8 +108,37 @@ class ItemTests:
             self.omnibus["total_effect"][items[k]] = largest(effects[None])[0]
             self.omnibus["note"][items[k]] += Reason.EFFECT_AGAINST.note(group=self.groups[base])
 
-    def tests(self, columns: Columns, kind: str = "total") -> Tests:
-        """One kind of test from `omnibus` or from `each`."""
+    def omnibus_tests(self) -> Tests:
+        tests = self._tests(self.omnibus, "total")
+        if self.scoring.data.cluster is None:
+            return tests
+        sets, of_row = np.unique(self.in_joint_test, axis=0, return_inverse=True)
+        return hotelling(tests, self._cluster_df([np.flatnonzero(s) for s in sets])[of_row])
+
+    def comparison_tests(self, kind: str) -> Tests:
+        tests = self._tests(self.each, kind)
+        if self.scoring.data.cluster is None:
+            return tests
+        return hotelling(tests, self._cluster_df(list(self.compared)))
+
+    def effect_sizes(self) -> Columns:
+        of_the_tests = ("note", *self.method.kinds)
+        return {name: v for name, v in self.each.items() if not name.startswith(of_the_tests)}
+
+    def _cluster_df(self, sets: list[Ints]) -> Floats:
+        """The degrees of freedom that the clusters give to the test of each set of groups."""
+        data = self.scoring.data
+
+        def of(groups: Ints) -> Floats | float | None:
+            if len(groups) < 2:
+                return np.nan
+            contrasts = contrasts_of(tuple(self.groups[g] for g in groups))
+            people = (data.membership == g for g in groups)
+            return cluster_df(data.cluster, people, contrasts).together
+
+        return np.array([of(groups) for groups in sets], dtype=float)
+
+    def _tests(self, columns: Columns, kind: str) -> Tests:
         statistic, df, effect = (columns[kind + part] for part in ("", "_df", "_effect"))
         tests = Tests.chi_square(statistic, df, effect, columns["note"])
         # Only part of a test can be lacking, as when a group has one score and so no slope.
@@ -112,13 +154,14 @@ class ItemTests:
         """Give each missing test its most specific reason."""
         notes: Notes = self.each["note"]
         overall: Notes = self.omnibus["note"]
-        untested = ~(self.each["total_df"] > 0) & self.studied[:, None]
+        untested = ~(self.each["total_df"] > 0) & self.tested[:, None]
         for item in np.flatnonzero(untested.any(axis=1)):
-            absent = self.scoring.answered[:, item] == 0
+            position = self.studied.item[item]
+            absent = self.scoring.answered[:, position] == 0
             for column in np.flatnonzero(untested[item]):
                 if lacking := [self.groups[g] for g in self.compared[column] if absent[g]]:
                     notes[item, column] = Reason.UNSEEN.note(group=" or ".join(lacking))
-                elif len(self.scoring.data.codes[item]) < 2:
+                elif self.studied.members is None and len(self.scoring.data.codes[position]) < 2:
                     notes[item, column] = Reason.CONSTANT.note()
             contrasted = np.isin(np.arange(len(self.groups)), self.compared[~untested[item]])
             if contrasted.any():
@@ -130,7 +173,7 @@ class ItemTests:
                 overall[item] = Reason.UNSEEN.note(group=self._named(absent)) + overall[item]
         if len(self.compared) > 1:
             overall[~noted(overall) & noted(notes).any(axis=1)] = Reason.SEE_CONTRASTS.note()
-        overall[~self.studied] = notes[~self.studied] = ANCHOR
+        overall[~self.tested] = notes[~self.tested] = ANCHOR
 
     def _named(self, groups: Flags) -> str:
         return listed((self.groups[g] for g in np.flatnonzero(groups)), 3)

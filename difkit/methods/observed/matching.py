@@ -1,5 +1,6 @@
 """Matching scores, and the counting of people by score, group and answer."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.methods.observed.gaps import blocks, find_booklets, item_easiness, point_values
 from difkit.methods.observed.links import linked_scores
+from difkit.methods.observed.studied import Studied
+from difkit.methods.observed.survey import Survey
 from difkit.methods.observed.tables import Tables, divide
 from difkit.responses import Responses
 
@@ -36,16 +39,30 @@ class Scoring:
     def easiness(self) -> Floats:
         return item_easiness(self.data, self.values)
 
+    @cached_property
+    def weights(self) -> Floats:
+        """Each person's weight, scaled to a mean of one."""
+        given = self.data.weights
+        return np.ones(len(self.data.answers)) if given is None else given / given.mean()
+
     def tables(
-        self, matching: Flags, studied: Flags, *, rest_score: bool
+        self, matching: Flags, studied: Studied, rows: Ints, *, rest_score: bool
     ) -> Iterator[tuple[Ints, Tables]]:
-        """The studied items' tables, a few at a time, each on a score that its groups have."""
-        items = np.flatnonzero(studied)
-        if not self.has_gaps:
-            yield from Matching(self, matching, rest_score=rest_score).tables(items)
-            return
-        for score, users in linked_scores(self.answered, self.worth, matching, items):
-            yield from Matching(self, score, rest_score=rest_score).tables(items[users])
+        """The tables of some rows, a few at a time, each on a score that its groups have."""
+        if studied.members is None:
+            wanted = [(matching, rows)]
+        else:  # a bundle's items stay out of its score
+            wanted = [(matching & ~studied.members[row], row[None]) for row in rows]
+        for items, these in wanted:
+            if not self.has_gaps:
+                yield from Matching(self, items, rest_score=rest_score).tables(studied, these)
+                continue
+            for score, users in linked_scores(
+                self.answered, self.worth, items, studied.item[these]
+            ):
+                yield from Matching(self, score, rest_score=rest_score).tables(
+                    studied, these[users]
+                )
 
 
 class Matching:
@@ -57,6 +74,7 @@ class Matching:
     """
 
     def __init__(self, scoring: Scoring, matching: Flags, *, rest_score: bool) -> None:
+        self.scoring = scoring
         data = self.data = scoring.data
         self.values, self.worth, self.has_gaps = scoring.values, scoring.worth, scoring.has_gaps
         self.matching, self.rest_score = matching, rest_score
@@ -85,37 +103,37 @@ class Matching:
         self.scale = 0.5**halvings  # a score has about as many steps as the answers behind it
         self.form = np.unique(halvings * len(booklets) + booklet, return_inverse=True)[1]
 
-    def tables(self, studied: Ints) -> Iterator[tuple[Ints, Tables]]:
-        """The tables of the studied items, a few items with as many categories at a time."""
-        n_categories = self.data.n_categories[studied]
+    def tables(self, studied: Studied, rows: Ints) -> Iterator[tuple[Ints, Tables]]:
+        """The tables of these rows, a few with as many categories at a time."""
+        n_categories = studied.n_categories[rows]
         n_scores = int(self.worth @ self.matching + self.worth.max()) + 1
         for size in np.unique(n_categories).tolist():
-            alike = studied[n_categories == size]
+            alike = rows[n_categories == size]
             cells = self.shape[0] * self.shape[1] * size * n_scores
             for few in blocks(len(alike), max(cells, len(self.form))):
-                yield alike[few], self._count(alike[few], size)
+                yield alike[few], self._count(studied, alike[few], size)
 
-    def _count(self, items: Ints, n_categories: int) -> Tables:
-        answers = np.ascontiguousarray(self.data.answers[:, items].T)  # (items, people)
-        inside, worth = self.matching[items, None], self.worth[items, None]
-        others = self.possible - inside * worth
-        counted = (answers != MISSING) & (others > 0)  # no other answer, nothing to match on
-        added = -1.0 * inside if self.rest_score else 1.0 - inside  # the studied item: -1, 0 or 1
-        score = self.earned + added * self._points(items, answers)
-        possible = self.possible + added * worth
-        if self.has_gaps:
-            # The gaps are weighed against the other answers. Counting the studied item as well
-            # would make easy items favour those with gaps, in whose score it looms larger.
-            ease = divide(self.ease - inside * self.item_ease[items, None], others)
-            share, easier = divide(score, possible), self.gap_ease - self.gap * ease
-            filled = np.clip(share * (self.gap + (1 - share) * easier), 0, self.gap)
-            # Just over a half, so that rounding error decides no tie.
-            score = np.floor((score + filled) * self.scale + 0.500001) * counted
+    def _count(self, studied: Studied, rows: Ints, n_categories: int) -> Tables:
+        items = studied.item[rows]
+        answers = np.ascontiguousarray(self.data.answers[:, items].T)  # (rows, people)
+        score, possible, counted = self._scores(items, answers)
+        outcome, values = answers, self.values[items, :n_categories]
+        if studied.answers is not None:
+            outcome = studied.answers(rows)
+            values = np.tile(np.arange(n_categories, dtype=float), (len(rows), 1))
+            counted &= outcome != MISSING
 
         shape = (len(items), *self.shape, n_categories, int(score.max()) + 1)
-        cell = self._cells(items)
-        place = (cell * n_categories + answers) * shape[-1] + score.astype(int)
-        counts = np.bincount(place[counted], minlength=np.prod(shape)).reshape(shape)
+        cell, n_cells = self._cells(items), math.prod(shape)
+        place = ((cell * n_categories + outcome) * shape[-1] + score.astype(int))[counted]
+        survey = weights = None
+        if self.data.is_survey:
+            person = counted.nonzero()[1]
+            weights, cluster = self.scoring.weights[person], self.data.cluster
+            survey = Survey.of(
+                place, n_cells, weights, None if cluster is None else cluster[person]
+            )
+        counts = np.bincount(place, weights, n_cells).reshape(shape)
 
         error = np.zeros(shape[:3])
         if self.rest_score:
@@ -130,8 +148,26 @@ class Matching:
 
         in_use = counts.any(axis=(0, 2, 3, 4))
         in_use[in_use.argmax()] = True  # an item that nobody answered keeps an empty table
-        values = self.values[items, :n_categories]
-        return Tables(counts[:, in_use].astype(float), values, error[:, in_use])
+        cells = None if survey is None else np.arange(n_cells).reshape(shape)[:, in_use]
+        return Tables(counts[:, in_use].astype(float), values, error[:, in_use], survey, cells)
+
+    def _scores(self, items: Ints, answers: Ints) -> tuple[Floats, Floats, Flags]:
+        """As (items, people): the matching score, the points possible, and who can be matched."""
+        inside, worth = self.matching[items, None], self.worth[items, None]
+        others = self.possible - inside * worth
+        counted = (answers != MISSING) & (others > 0)  # no other answer, nothing to match on
+        added = -1.0 * inside if self.rest_score else 1.0 - inside  # the studied item: -1, 0 or 1
+        score = self.earned + added * self._points(items, answers)
+        possible = self.possible + added * worth
+        if self.has_gaps:
+            # The gaps are weighed against the other answers. Counting the studied item as well
+            # would make easy items favour those with gaps, in whose score it looms larger.
+            ease = divide(self.ease - inside * self.item_ease[items, None], others)
+            share, easier = divide(score, possible), self.gap_ease - self.gap * ease
+            filled = np.clip(share * (self.gap + (1 - share) * easier), 0, self.gap)
+            # Just over a half, so that rounding error decides no tie.
+            score = np.floor((score + filled) * self.scale + 0.500001) * counted
+        return score, possible, counted
 
     def _error_variance(self, items: Ints, answers: Ints) -> tuple[Floats, Flags]:
         """Each person's share in the error of their rest score, and whether it can be known.

@@ -1,10 +1,13 @@
 """The tables of counts from which every observed-score test is computed."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from difkit.basics.arrays import Flags, Floats, Ints
+from difkit.methods.observed.survey import Survey
 
 type Numbers = Floats | Ints | float
 
@@ -22,11 +25,21 @@ class Tables:
     counts: Floats  # (tests, forms, groups, categories, scores); the last index is the score
     values: Floats  # (tests, categories): the points that each category earns
     error: Floats  # (tests, forms, groups): the score's error variance; 0 unless it is a rest score
+    # With weights or clusters, `counts` are sums of weights, and `cells` their numbers in `survey`.
+    survey: Survey | None = None
+    cells: Ints | None = None
+
+    @property
+    def people(self) -> Floats:
+        """Like `counts`, but without weights."""
+        if self.survey is None:
+            return self.counts
+        return self.survey.people[self.cells] * (self.counts > 0)
 
     @property
     def group_sizes(self) -> Floats:
         """The number of people, as (tests, groups)."""
-        return self.counts.sum(axis=(1, 3, 4))
+        return self.people.sum(axis=(1, 3, 4))
 
     def only(self, groups: Flags) -> Tables:
         """The same tables, with nobody left outside these (tests, groups)."""
@@ -35,9 +48,10 @@ class Tables:
     def of_pairs(self, pairs: Ints, tests: slice = slice(None)) -> Tables:
         """Two-group tables, one for each of `tests` and each row of `pairs`."""
 
-        def split(array: Floats) -> Floats:
+        def split(array: NDArray[Any]) -> NDArray[Any]:
             picked = np.moveaxis(array[tests][:, :, pairs], 2, 1)
             return picked.reshape(-1, *picked.shape[2:])
 
         values = self.values[tests].repeat(len(pairs), axis=0)
-        return Tables(split(self.counts), values, split(self.error))
+        cells = None if self.cells is None else split(self.cells)
+        return Tables(split(self.counts), values, split(self.error), self.survey, cells)

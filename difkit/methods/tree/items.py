@@ -23,6 +23,8 @@ def split_data(data: Responses, node: Node) -> Responses:
         else data.covariates.iloc[node.people].reset_index(drop=True),
         index=None if data.index is None else data.index[node.people],
         group_name="branch",
+        factors=None,
+        choices=data.choices and data.choices.take(node.people, np.arange(len(data.items))),
     )
 
 

@@ -172,9 +172,12 @@ def test_working_in_small_blocks_changes_nothing(method, monkeypatch):
 
 def test_bad_input_is_refused_with_the_remedy(method):
     data = read(answers())
+    surveys = [
+        ((replace(data, weights=np.ones(800)),), "weights=.*dk.mantel_haenszel or dk.wald"),
+        ((replace(data, cluster=np.arange(800) // 20),), "cluster=.*dk.mantel_haenszel or dk.wald"),
+    ]
     for arguments, message in [
-        ((replace(data, weights=np.ones(800)),), "weights=.*dk.wald"),
-        ((replace(data, cluster=np.arange(800) // 20),), "cluster=.*dk.wald"),
+        *([] if method is dk.mantel_haenszel else surveys),
         ((data.select(groups="a"),), "compares groups"),
         ((data, ["q1", "nope"]), "'nope' is not an item"),
         ((data, []), "Give more anchors"),
