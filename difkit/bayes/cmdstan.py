@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from difkit.basics.waiting import progress_bar
 from difkit.bayes.compile import StanError, executable, stan_environment
 
 type Values = Mapping[str, Any]  # Stan variables by name
@@ -61,8 +62,6 @@ def run_cmdstan(
 def _run_together(
     commands: list[list[str]], folder: Path, iterations: int | None, progress: str | None
 ) -> None:
-    from tqdm.auto import tqdm
-
     environment = KEEP_MEMORY | stan_environment()
     last_words: deque[str] = deque(maxlen=12)
     with ExitStack() as stack:
@@ -79,9 +78,7 @@ def _run_together(
                 stack.callback(_stop, process)
                 processes.append(process)
         hidden = None if progress else True  # None: shown in a terminal or a notebook
-        bar = stack.enter_context(
-            tqdm(total=iterations, desc=progress, leave=False, disable=hidden)
-        )
+        bar = stack.enter_context(progress_bar(progress, iterations, disable=hidden))
         for line in lines:
             if "Iteration:" in line and " 1 /" not in line:
                 bar.update(min(REFRESH, iterations - bar.n) if iterations else REFRESH)

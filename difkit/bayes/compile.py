@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
+from difkit.basics.waiting import stopwatch
 from difkit.resources import resource
 
 HOW_TO_INSTALL = (
@@ -103,14 +104,14 @@ def executable(program: str) -> Path:
     target = cached_path(program)
     if target.exists():
         return target
-    print(f"Compiling {program}.stan, once. This takes about a minute.", file=sys.stderr)
     target.parent.mkdir(parents=True, exist_ok=True)
     # Built aside and then renamed, so that nobody can run half of an executable.
     with TemporaryDirectory(dir=target.parent) as folder:
         copy = Path(folder) / f"{program}.stan"
         copy.write_text(source(program), encoding="utf-8")
         command = [sys.executable, "-c", COMPILE, str(copy)]
-        done = subprocess.run(command, env=stan_environment(), capture_output=True, text=True)
+        with stopwatch(f"Compiling {program}.stan, once. This takes about a minute."):
+            done = subprocess.run(command, env=stan_environment(), capture_output=True, text=True)
         if done.returncode:
             raise StanError(
                 f"{program}.stan did not compile. That needs make, a C++ compiler and 2 GB of "

@@ -11,9 +11,9 @@ from typing import Any
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
-from tqdm.auto import tqdm
 
 from difkit.basics.arguments import check_whole, is_whole
+from difkit.basics.waiting import progress_bar
 from difkit.results import Adjustment, check_decision_rule
 from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
@@ -89,7 +89,9 @@ def simulate(
     )
     total, delay = replications * len(designs), 0 if progress else 5
     watch, parallel = _Watch(methods, total), Parallel(workers, return_as="generator_unordered")
-    bar = tqdm(total=total, initial=len(done), delay=delay, leave=False, disable=progress is False)
+    bar = progress_bar(
+        "Simulating", total, initial=len(done), delay=delay, disable=progress is False
+    )
     try:
         for one in done:
             watch.see(one)

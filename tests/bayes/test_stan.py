@@ -155,7 +155,7 @@ def test_a_seed_repeats_and_nothing_is_left_or_printed(monkeypatch, tmp_path, ca
 
 
 def test_an_interrupt_stops_every_chain(monkeypatch, tmp_path):
-    from tqdm.auto import tqdm
+    from tqdm import tqdm
 
     compiling.executable("mimic_marginal")
     started, popen = [], subprocess.Popen
