@@ -1,5 +1,6 @@
 """The check with which the course begins."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
@@ -23,6 +24,10 @@ def check_environment() -> None:
     ✓ difkit ...
     """
     print(f"✓ difkit {VERSION} is installed.")
+    if "google.colab" in sys.modules:
+        print("✗ The explorers cannot run in Colab, and installing packages will not change that.")
+        print("  Open the course in JupyterLab: on Binder, or on your computer with difkit lab.")
+        return
     if lacking := _lacking(anywidget="0.9", ipywidgets="8.1", ipykernel="7.4"):
         print(f"✗ The explorers need {lacking}.")
         print('  In the difkit folder, run pip install -e ".[notebooks]" and restart JupyterLab.')

@@ -1,13 +1,27 @@
 """An exercise knows its right answer, and the usual wrong ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Literal
 
 import numpy as np
 
-Verdict = Literal["Right", "Not yet", "Not tried"]
+from difkit.exercises.answers import (
+    is_fine_rounding,
+    is_rounding,
+    is_sensible_rounding,
+    names,
+    numbers,
+    same_word,
+)
+
+type Verdict = Literal["Right", "Not yet", "Not tried"]
+
+SIGNS = {"Right": "✓", "Not yet": "✗", "Not tried": "○"}
+HOW_TO_ANSWER = (
+    "Put your answer in place of the ... and run both cells. For a number, two decimals are enough."
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +31,7 @@ class Feedback:
     Arguments:
         verdict: "Right", "Not yet" or "Not tried".
         message: why it is right, or what to try next.
+        number: the exercise that it is about.
 
     >>> Feedback("Not yet", "Square it.")
     Not yet. Square it.
@@ -24,13 +39,13 @@ class Feedback:
 
     verdict: Verdict
     message: str
+    number: str = ""
 
     def __repr__(self) -> str:
         return f"{self.verdict}. {self.message}"
 
     def _repr_html_(self) -> str:
-        sign = {"Right": "✓", "Not yet": "✗", "Not tried": "○"}[self.verdict]
-        return f"<p><b>{sign} {self.verdict}.</b> {escape(self.message)}</p>"
+        return f"<p><b>{SIGNS[self.verdict]} {self.verdict}.</b> {escape(self.message)}</p>"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +59,9 @@ class Exercise:
         why: what is said after a right answer.
         hint: what is said after a wrong answer that is none of the usual ones.
         mistakes: for each usual mistake, what is said and a function that gives its answer.
-        tolerance: how far a number may lie from the answer.
+        tolerance: how far a number may lie from the answer, to allow for rounding on the way to
+            it. A sensible rounding of the answer itself always counts.
+        share: whether the answer is a share, which may also be given as a percentage.
 
     >>> mean = Exercise(
     ...     answer=lambda: 2.0,
@@ -61,24 +78,38 @@ class Exercise:
     hint: str
     mistakes: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
     tolerance: float = 0.001
+    share: bool = False
 
     def check(self, given: Any) -> Feedback:
+        """Judge an answer. A mistake is named only if nothing else explains the answer."""
         if given is ... or given is None:
-            return Feedback("Not tried", "Put your answer in place of the ... and run both cells.")
-        if self._matches(given, self.answer()):
+            return Feedback("Not tried", HOW_TO_ANSWER)
+        if isinstance(given, Iterator):  # it could be read only once
+            given = list(given)
+        answer = self.answer()
+        if self._matches(given, answer, is_sensible_rounding):
             return Feedback("Right", self.why)
-        usual = (words for words, wrong in self.mistakes.items() if self._matches(given, wrong()))
-        return Feedback("Not yet", next(usual, self.hint))
+        if self._matches(given, answer, is_rounding):
+            return Feedback("Not yet", "That is near, but rounded too far. Give two decimals.")
+        usual = [
+            words
+            for words, wrong in self.mistakes.items()
+            if self._matches(given, wrong(), is_fine_rounding)
+        ]
+        return Feedback("Not yet", usual[0] if len(usual) == 1 else self.hint)
 
-    def _matches(self, given: Any, expected: Any) -> bool:
+    def _matches(self, given: Any, expected: Any, rounds: Callable[[float, float], bool]) -> bool:
         try:
-            if np.asarray(expected).dtype.kind not in "biuf":
-                return _names(given) == _names(expected)
-            given, expected = (np.squeeze(np.asarray(x, dtype=float)) for x in (given, expected))
-        except TypeError, ValueError:  # not even the right kind of thing
+            if isinstance(expected, str):
+                return same_word(given, expected)
+            if np.size(expected) == 0 or np.asarray(expected).dtype.kind not in "biuf":
+                return set(names(given)) == set(names(expected))
+            values, exact = numbers(given), numbers(expected)
+        except TypeError, ValueError, ArithmeticError, LookupError:  # not the right kind of thing
             return False
-        return given.shape == expected.shape and np.allclose(given, expected, 0, self.tolerance)
-
-
-def _names(names: Any) -> set[str]:
-    return {str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)}
+        if self.share:
+            values = np.where(values > 1, values / 100, values)
+        return len(values) == len(exact) and all(
+            abs(value - target) <= self.tolerance or rounds(value, target)
+            for value, target in zip(values.tolist(), exact.tolist(), strict=True)
+        )

@@ -32,6 +32,7 @@ def _latent_mean(anchor_word: str, group: str = "male") -> float:
 EXERCISES = {
     "0.1": Exercise(
         answer=lambda: _flagged(WITH_DIF),
+        share=True,
         why="With the same 1,000 people split 3 to 1, the test finds less of the DIF.",
         hint="Give one share between 0 and 1: the p-values below 0.05 among items 1 to 6.",
         mistakes={
@@ -41,7 +42,6 @@ EXERCISES = {
             "That counts the clean items too. Keep only item01 to item06.": (
                 lambda: _flagged(slice(0, 16))
             ),
-            "That is a percentage. Give a share between 0 and 1.": lambda: 100 * _flagged(WITH_DIF),
             "That is the power for 500:500. Make a new design with sizes=(750, 250).": (
                 lambda: _flagged(WITH_DIF, sizes=(500, 500))
             ),

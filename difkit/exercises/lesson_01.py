@@ -35,7 +35,7 @@ EXERCISES = {
     "1.1": Exercise(
         answer=_matched_gap,
         why="The sign is positive: this item favoured the second batch.",
-        hint="Give one number to three decimals: the six gaps times the weights, summed.",
+        hint="Give one number: the six gaps times the weights, summed.",
         mistakes={
             "The sign is reversed. Take the second batch minus the first.": lambda: -_matched_gap(),
             "That is the raw gap. Compare the batches within each score first.": (
@@ -66,7 +66,7 @@ EXERCISES = {
     "1.3": Exercise(
         answer=lambda: _hard_item().dif,
         why="Few focal people are where these curves differ, so the same shift costs them little.",
-        hint="The difficulties are 2.0 and 2.4, and the focal mean is -0.5. Give three decimals.",
+        hint="The difficulties are 2.0 and 2.4, and the focal mean is -0.5.",
         mistakes={
             "That is the raw gap, with the impact in it. Take .dif.": lambda: _hard_item().raw,
             "That is the part due to impact. Take .dif.": lambda: _hard_item().impact,

@@ -26,6 +26,7 @@ def _scores() -> pd.DataFrame:
 EXERCISES = {
     "2.1": Exercise(
         answer=lambda: _chance(1),
+        share=True,
         why="It is the chance of passing the first step but not the second.",
         hint="Each step's chance is expit(2 * (0.5 - difficulty)). Subtract one from the other.",
         tolerance=0.005,

@@ -44,7 +44,7 @@ EXERCISES = {
     "3.2": Exercise(
         answer=lambda: "BAC",
         why="Neither the size nor the p-value decides alone.",
-        hint="Give three letters in one string. For C, is the size over 1 + 1.645 standard errors?",
+        hint="Give three letters. For C, is the size over 1 + 1.645 standard errors?",
         mistakes={
             "The first is large, but is it more than 1.645 standard errors above 1?": lambda: "CAC",
             "The second is significant, but anything under 1 in size is an A.": lambda: "BBC",

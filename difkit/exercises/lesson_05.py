@@ -37,7 +37,7 @@ EXERCISES = {
     "5.1": Exercise(
         answer=lambda: chdtrc(2, _ratio("2pl", "history7")),
         why="A slope and an intercept make two degrees of freedom.",
-        hint="Fit the 2PL with and without history7 among the anchors. Give p to four decimals.",
+        hint="Fit the 2PL with and without history7 among the anchors.",
         mistakes={
             "That has 1 df. A 2PL item has two parameters to make equal.": (
                 lambda: chdtrc(1, _ratio("2pl", "history7"))
@@ -52,7 +52,7 @@ EXERCISES = {
                 lambda: chdtrc(1, _ratio("rasch", "history7"))
             ),
         },
-        tolerance=0.0002,
+        tolerance=0.002,
     ),
     "5.2": Exercise(
         answer=lambda: _counts("bonferroni", "holm", "bh"),
@@ -73,7 +73,7 @@ EXERCISES = {
     "5.3": Exercise(
         answer=lambda: [_ratio("rasch", *FACES), 3],
         why="Three intercepts were made equal, so there are three degrees of freedom.",
-        hint="Give a list of two numbers: the statistic, to a decimal or more, and its df.",
+        hint="Give a list of two numbers: the statistic and its df.",
         mistakes={
             "That adds three separate tests, which overlap. Make one fit with all three equal.": (
                 lambda: [sum(_ratio("rasch", item) for item in FACES), 3]

@@ -55,6 +55,7 @@ EXERCISES = {
     ),
     "8.2": Exercise(
         answer=lambda: np.mean(_slope_ratios() < 2 / 3),
+        share=True,
         why="A posterior probability is the share of the draws in which the statement holds.",
         hint="Count the draws in which the focal slope is below 2 / 3 of the reference slope.",
         mistakes={

@@ -36,6 +36,7 @@ def _flagged(equal_sd: bool) -> frozenset[str]:
 EXERCISES = {
     "9.1": Exercise(
         answer=lambda: _share_found_as(["U", "NU", "M"]),
+        share=True,
         why="Power is a share of one row, and a flag of the wrong kind is still a flag.",
         hint="Add up the row's U, NU and M, and divide by the sum of the whole row.",
         mistakes={
@@ -54,12 +55,10 @@ EXERCISES = {
     ),
     "9.2": Exercise(
         answer=lambda: SLOPE * _joint_sd(),
-        why="The model calls a wider spread 1, and makes up for it with steeper slopes.",
+        why="The model calls a wider spread 1, and makes up for it with steeper slopes: 1.83. "
+        "If you got exactly 1.8, you averaged the SDs, where it is the variances that average.",
         hint="Multiply 1.6 by the square root of 0.75 * 1**2 + 0.25 * 1.5**2.",
         mistakes={
-            "That averages the SDs. Average the variances, then take the root.": (
-                lambda: SLOPE * (1 - FOCAL_SHARE + FOCAL_SHARE * FOCAL_SD)
-            ),
             "That weights the groups alike. Three quarters are in the reference group.": (
                 lambda: SLOPE * _joint_sd(0.5)
             ),

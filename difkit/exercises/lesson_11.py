@@ -8,6 +8,7 @@ import numpy as np
 import difkit as dk
 from difkit.exercises.exercise import Exercise
 from difkit.methods.one_item import item_difference
+from difkit.results import Adjustment
 
 DIF = 0.64
 
@@ -28,7 +29,7 @@ def _people(se: float, distance: float = 2.8, exponent: int = 2) -> float:
 
 
 @cache
-def _power(sizes: tuple[int, int] = (750, 150), adjust: str = "bh") -> float:
+def _power(sizes: tuple[int, int] = (750, 150), adjust: Adjustment = "bh") -> float:
     pilot, bus_items = _pilot()
     design = replace(dk.Design.from_fit(dk.fit_irt(pilot, "rasch")), anchors=bus_items, sizes=sizes)
     design = design.with_dif(["S2DoScold", "S2WantShout", "S3DoCurse"], difficulty=DIF)
@@ -68,12 +69,12 @@ EXERCISES = {
     ),
     "11.3": Exercise(
         answer=_power,
+        share=True,
         why="The smaller group sets the power.",
         hint='Use sizes=(750, 150), replications=50, seed=2 and adjust="bh". Give a share.',
         mistakes={
             'That is the power of raw p-values. Pass adjust="bh".': lambda: _power(adjust="none"),
             "That has 150 women and 750 men. The women come first.": lambda: _power((150, 750)),
-            "That is a percentage. Give a share between 0 and 1.": lambda: 100 * _power(),
         },
         tolerance=0.005,
     ),

@@ -40,19 +40,17 @@ EXERCISES = {
             ),
             "The log-likelihood counts twice.": lambda: _criterion_change(np.log(800), times=1),
         },
-        tolerance=0.06,
+        tolerance=0.25,  # allows log(800) rounded to 6.7
     ),
     "13.2": Exercise(
         answer=_group_gap,
-        why="Both groups hold some of class 2, and only the difference in their shares shows.",
-        hint="The reference group is 420 of class 1 and 120 of class 2. Give three decimals.",
+        why="Both groups hold some of class 2, and only the difference in their shares shows: "
+        "-0.2 * (280 / 460 - 120 / 540) = -0.077.",
+        hint="The reference group is 420 of class 1 and 120 of class 2.",
         mistakes={
             "The sign is reversed. The focal group has more of class 2.": lambda: -_group_gap(),
             "That is what the focal group loses. The reference group loses some too.": (
                 lambda: -0.2 * _shares_of_class_2()[1]
-            ),
-            "70% and 30% are shares of the class. You need the shares within each group.": (
-                lambda: -0.2 * (0.7 - 0.3)
             ),
             "The gap does not simply shrink to the overlap. Find each group's mix.": (
                 lambda: -0.2 * 0.7
@@ -61,6 +59,7 @@ EXERCISES = {
     ),
     "13.3": Exercise(
         answer=_chance_of_dif,
+        share=True,
         why="The gap is surely not zero, but it is small enough to come from the spike.",
         hint="Call chance_of_dif with the gap and its standard error.",
         mistakes={
