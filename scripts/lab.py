@@ -18,8 +18,10 @@ from playwright.sync_api import Locator, Page, Route, expect, sync_playwright
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome", "chrome"])), None)
 PATIENCE = 120  # seconds; long, because only a failure waits it out
 
-# Lab is as a first-time user finds it, but asks for no news.
-NO_NEWS = {"fetchNews": "false", "checkForUpdates": False}
+KERNEL_IS_IDLE = (
+    "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+)
+SETTINGS = Path(__file__).resolve().parents[1] / "binder/lab_settings.json"  # installed with difkit
 
 
 @contextmanager
@@ -27,9 +29,9 @@ def lab_server(root: Path, launcher: Sequence[str] = ()) -> Iterator[str]:
     """Serve a folder on localhost. Yields an address with `{}` where a notebook's name goes."""
     token = secrets.token_hex()
     with TemporaryDirectory() as scratch:
-        settings = Path(scratch, "settings/@jupyterlab/apputils-extension")
-        settings.mkdir(parents=True)
-        (settings / "notification.jupyterlab-settings").write_text(json.dumps(NO_NEWS))
+        overrides = Path(scratch, "defaults/overrides.d")
+        overrides.mkdir(parents=True)
+        shutil.copy(SETTINGS, overrides)
         private = {
             "OPENBLAS_NUM_THREADS": "1",  # as `make lab` and Binder set it
             "JUPYTER_TOKEN": token,
@@ -47,6 +49,7 @@ def lab_server(root: Path, launcher: Sequence[str] = ()) -> Iterator[str]:
             "--log-level=ERROR",
         ]
         options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+        options.append(f"--LabApp.app_settings_dir={overrides.parent}")
         command = [*launcher, sys.executable, "-m", "jupyterlab", *options]
         with subprocess.Popen(command, cwd=root, env=os.environ | private) as server:
             try:
@@ -80,7 +83,7 @@ def offline_page() -> Iterator[tuple[Page, list[str]]]:
         page = browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(PATIENCE * 1000)
         expect.set_options(timeout=PATIENCE * 1000)
-        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", refuse)
+        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
         yield page, refused
 
 
@@ -93,9 +96,7 @@ def command(page: Page, name: str, **arguments: str) -> None:
 def open_notebook(page: Page, address: str, name: str) -> None:
     """Open a notebook, and wait for its kernel."""
     page.goto(address.format(name))
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    page.wait_for_function(KERNEL_IS_IDLE)
 
 
 def run_notebook(page: Page, address: str, name: str) -> None:

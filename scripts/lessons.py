@@ -11,7 +11,6 @@ from pathlib import Path
 
 import jupytext
 import nbformat
-import vl_convert
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
@@ -67,6 +66,7 @@ def run(notebook: NotebookNode, folder: Path) -> None:
     code_cells = (cell for cell in notebook.cells if cell.cell_type == "code")
     for count, cell in enumerate(code_cells, start=1):
         cell.execution_count = count
+        cell.outputs = [output for output in cell.outputs if not _is_passing(output)]
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
@@ -76,11 +76,15 @@ def run(notebook: NotebookNode, folder: Path) -> None:
                 _keep_picture_only(output)
 
 
+def _is_passing(output: NotebookNode) -> bool:
+    """Is it the place of a finished progress bar, or what stands in for a stopped explorer?"""
+    return output.output_type == "display_data" and (
+        not output.data or "difkit-stand-in" in output.data.get("text/html", "")
+    )
+
+
 def _keep_picture_only(output: NotebookNode) -> None:
-    if VEGA_LITE in output.data:
-        png = vl_convert.vegalite_to_png(output.data[VEGA_LITE], scale=PICTURE_SCALE)
-    else:
-        png = base64.b64decode(output.data["image/png"])
+    png = base64.b64decode(output.data["image/png"])
     image, small = Image.open(io.BytesIO(png)), io.BytesIO()
     image.convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(small, "PNG", optimize=True)
     description = output.data["text/plain"]

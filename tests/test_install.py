@@ -10,7 +10,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).resolve().parents[1]
-SHIPPED = ("difkit", "data", "notebooks", "stan")
+SHIPPED = ("binder", "difkit", "data", "notebooks", "stan")
 ABOUT = ("pyproject.toml", "README.md", "LICENSE", ".gitignore")
 
 

@@ -6,10 +6,11 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
+from difkit.charts.edges import growing
 from difkit.charts.style import BLUE, GREY, RED, finish, heading, scale
 
 PARTS = ("lines", "names", "criterion", "marks")
-WIDTH, HEIGHT, NAME_HEIGHT = 520, 250, 12
+WIDTH, HEIGHT, NAME_HEIGHT = 520, 170, 12
 MOST_NAMED = 8  # more names would be pushed away from their lines
 
 
@@ -60,7 +61,7 @@ def path_rows(
         for x, size in zip(share, column.tolist(), strict=True)
     ]
     # The largest are named at the path's end, each far enough below the next to be read.
-    gap = (top or sizes.to_numpy().max()) * NAME_HEIGHT / HEIGHT
+    gap = max(top or 0, sizes.to_numpy().max()) * NAME_HEIGHT / HEIGHT
     ends = sizes.iloc[-1][list(stressed)].sort_values().tail(MOST_NAMED)
     heights = ends.to_numpy(copy=True)
     for below in reversed(range(len(heights) - 1)):
@@ -88,9 +89,9 @@ def path_layers(
     x = alt.X("penalty:Q", title="Penalty, as a share of the one that keeps every item out")
     x = x.scale(domain=[1, 0])
     bare = x.title(None).axis(tickCount=5)
-    y = alt.Y("size:Q", title="Size of DIF (SD of the shift, in logits)").axis(tickCount=5)
-    y = y.scale(domain=[0, top], clamp=True) if top else y
-    legend = alt.Legend(title=None, symbolSize=700, symbolType="stroke", clipHeight=14)
+    y = alt.Y("size:Q", title=["Size of DIF", "(SD of the shift, in logits)"]).axis(tickCount=5)
+    y = y.scale(growing(0, top)) if top else y
+    legend = alt.Legend(title=None, symbolSize=700, symbolType="stroke", clipHeight=14, offset=30)
     marks = alt.Chart(data["marks"])
     first, later = marks.transform_filter("datum.order == 0"), marks.transform_filter("datum.order")
     rules = [first.mark_rule(strokeDash=[4, 3]), later.mark_rule(color=BLUE, strokeWidth=2.5)]
@@ -111,17 +112,16 @@ def path_layers(
         .mark_text(align="left", dx=5, color=RED, fontSize=11, limit=140)
         .encode(x=bare, y=y, text="item:N"),
         *(rule.encode(x=bare) for rule in rules),
-        first.mark_text(align="left", dx=4).encode(x=bare, y=alt.value(8), text="label:N"),
-        later.mark_text(align="left", dx=4, color=BLUE).encode(
-            x=bare, y=alt.value(24), text="label:N"
-        ),
+        # Above the plot, where neither a line nor an item's name can be.
+        first.mark_text().encode(x=bare, y=alt.value(-7), text="label:N"),
+        later.mark_text(color=BLUE).encode(x=bare, y=alt.value(-20), text="label:N"),
     ).properties(width=WIDTH, height=HEIGHT, title=heading("The lasso's path"))
 
     x = x.axis(tickCount=5)
-    above = alt.Y("above:Q", title=[criterion.upper(), "above its lowest"]).scale(type="sqrt")
-    fit = alt.Chart(data["criterion"]).encode(x=x, y=above.axis(tickCount=4))
+    above = alt.Y("above:Q", title=[criterion.upper(), "above lowest"]).scale(type="sqrt")
+    fit = alt.Chart(data["criterion"]).encode(x=x, y=above.axis(tickCount=2))
     below = alt.layer(
         fit.mark_line(), fit.mark_circle(opacity=1), *(rule.encode(x=x) for rule in rules)
     )
-    both = alt.vconcat(paths, below.properties(width=WIDTH, height=100), spacing=8)
+    both = alt.vconcat(paths, below.properties(width=WIDTH, height=60), spacing=8)
     return both.resolve_scale(color="independent", strokeDash="independent")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from difkit.charts.style import BLUE, GREY, RED, finish, heading, scale
 
-MAP_REACH = 1.0  # logits; the same in every map, so that two maps can be compared
+MAP_REACH = 1.0  # logits that fill a cell; the same in every map, so that two can be compared
 DIRECTIONS = ["harder", "easier"]
 
 
@@ -35,9 +35,7 @@ def dif_map(table: pd.DataFrame, title: str) -> alt.TopLevelMixin:
         .encode(
             x=alt.X("group:N", title=None).scale(domain=list(table.columns)).axis(labelAngle=-45),
             y=alt.Y("item:N", title=None).scale(domain=list(table.index)).axis(grid=True),
-            size=alt.Size("size:Q", legend=sizes).scale(
-                domain=[0, MAP_REACH], range=[0, 560], clamp=True
-            ),
+            size=alt.Size("size:Q", legend=sizes).scale(domain=[0, MAP_REACH], range=[0, 560]),
             color=alt.Color("direction:N", scale=scale(DIRECTIONS, [RED, BLUE]), legend=legend),
             shape=alt.Shape("direction:N", scale=shapes, legend=legend),
             tooltip=["item:N", "group:N", "dif:Q"],

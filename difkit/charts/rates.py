@@ -4,6 +4,7 @@ from typing import Any
 
 import altair as alt
 
+from difkit.charts.edges import edge_arrows
 from difkit.charts.style import BLUE, COLOURS, DASHES, GREY
 
 
@@ -17,21 +18,22 @@ def rate_bars(
             them.
         title: the chart's title.
         meaning: what the rate counts, to stand under the title.
-        top: where the axis ends. A longer bar stops there, and its label gives the number.
+        top: where the axis ends. An arrowhead marks a bar or an interval that goes beyond.
         nominal: the promised rate, to draw as a dashed line.
 
     >>> rate_bars(alt.NamedData("power"), "Power", "Items with DIF that were flagged").title.text
     'Power'
     """
-    share = alt.Scale(domain=[0, top], clamp=True, nice=False)
-    axis = alt.Axis(format=".0%", tickCount=5, title=None)
+    share = alt.Scale(domain=[0, top], nice=False)
+    axis = alt.Axis(format=".0%", tickCount=5, title=None, labelFlush=False)
     rows = alt.Chart(data).encode(y=alt.Y("method:N", sort=None, title=None).axis(ticks=False))
     layers = [
-        rows.mark_bar(color=BLUE, opacity=0.55, height=22).encode(
+        rows.mark_bar(color=BLUE, opacity=0.55, height=17, clip=True).encode(
             x=alt.X("estimate:Q", scale=share, axis=axis)
         ),
-        rows.mark_rule(color=BLUE, strokeWidth=3).encode(x="low:Q", x2="high:Q"),
-        rows.mark_text(align="left", dx=10, fontSize=13, fontWeight="bold").encode(
+        rows.mark_rule(color=BLUE, strokeWidth=3, clip=True).encode(x="low:Q", x2="high:Q"),
+        edge_arrows(rows, x=("high", (0, top))),
+        rows.mark_text(align="left", dx=12, fontSize=13, fontWeight="bold").encode(
             x=alt.value("width"), text="label:N"
         ),
     ]

@@ -1,5 +1,6 @@
 """The look that all charts share. Build any Altair chart, then return `finish(chart, ...)`."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from itertools import cycle, islice
 from textwrap import wrap
@@ -10,7 +11,7 @@ import altair as alt
 # Okabe and Ito's colour-blind safe hues, at mid tones that stand out on white and on dark grey.
 BLUE, RED, GREEN, PURPLE, OCHRE = "#2b8fd0", "#d55e00", "#009e73", "#c8709f", "#b58900"
 GREY = "#858585"
-COLOURS = (BLUE, RED, GREEN, PURPLE, OCHRE, GREY)
+COLOURS = (BLUE, RED, GREEN, PURPLE, GREY, OCHRE)  # ochre is last, being the nearest to red
 SHAPES = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "triangle-left")
 DASHES = ([1, 0], [7, 3], [2, 2], [8, 3, 2, 3], [12, 4], [2, 5], [8, 2, 2, 2, 2, 2])
 
@@ -56,7 +57,8 @@ def heading(title: str, subtitle: str | Sequence[str] = ()) -> alt.TitleParams:
 def finish(chart: Any, description: str) -> alt.TopLevelMixin:
     """Copy a chart into difkit's style, with a description for readers who cannot see it.
 
-    The copy is still an Altair chart, but it draws in JupyterLab without a network.
+    The copy is still an Altair chart, but it draws in JupyterLab without a network, and leaves a
+    picture for an exported page. After `alt.renderers.enable(...)`, that renderer shows it.
 
     Arguments:
         chart: any Altair chart. It is left as it is.
@@ -72,9 +74,18 @@ def finish(chart: Any, description: str) -> alt.TopLevelMixin:
 
 def picture(chart: alt.TopLevelMixin) -> bytes:
     """The chart as a PNG, for places where no JavaScript runs."""
+    return _png(chart.to_dict())
+
+
+def _png(spec: dict[str, Any]) -> bytes:
     import vl_convert
 
-    return vl_convert.vegalite_to_png(chart.to_dict(), scale=PICTURE_SCALE)
+    return vl_convert.vegalite_to_png(spec, scale=PICTURE_SCALE)
+
+
+def png_width(png: bytes) -> int:
+    """In pixels, which the format keeps in these four bytes."""
+    return int.from_bytes(png[16:20])
 
 
 class _Finished:
@@ -90,9 +101,17 @@ class _Finished:
         return spec
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
+        if alt.renderers.active != "default":  # the user has chosen how charts are to be shown
+            return super()._repr_mimebundle_(*args, **kwargs)  # type: ignore[misc]
         spec = self.to_dict() | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
         as_svg = {"embed_options": {"renderer": "svg"}}  # screen readers can read an SVG
-        return {VEGA_LITE: spec, "text/plain": self.description}, {VEGA_LITE: as_svg}
+        # JupyterLab draws the spec. An exported page, GitHub and Colab can show the picture.
+        png = _png(spec)
+        size = {"width": round(png_width(png) / PICTURE_SCALE), "alt": self.description}
+        return (
+            {VEGA_LITE: spec, "image/png": b64encode(png).decode(), "text/plain": self.description},
+            {VEGA_LITE: as_svg, "image/png": size},
+        )
 
     def facet(self, *args: Any, **kwargs: Any) -> Any:
         return finish(super().facet(*args, **kwargs), self.description)  # type: ignore[misc]

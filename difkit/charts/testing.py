@@ -4,6 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from difkit.charts.edges import edge_arrows
 from difkit.charts.style import BLUE, COLOURS, DASHES, GREY, RED, finish, heading, scale
 
 
@@ -35,20 +36,22 @@ def p_ladder(p: pd.Series, alpha: float = 0.05) -> alt.TopLevelMixin:
     lines = pd.DataFrame({"rank": rank, **levels}).melt("rank", var_name="rule", value_name="p")
     dots = pd.DataFrame({"rank": rank, "p": ordered.to_numpy(), "item": ordered.index.astype(str)})
     x = alt.X("rank:Q", title="Rank of the p-value").scale(domain=[0, m + 1], nice=False)
-    y = alt.Y("p:Q", title=f"p (those below {floor:g} lie on the axis)")
-    y = y.scale(type="log", domain=[floor, 1], clamp=True).axis(values=[floor, 0.001, 0.01, 0.1, 1])
+    y = alt.Y("p:Q", title=f"p (arrowhead: below {floor:g})")
+    y = y.scale(type="log", domain=[floor, 1]).axis(values=[floor, 0.001, 0.01, 0.1, 1])
     legend, rules = alt.Legend(title=None, symbolSize=700, clipHeight=14), list(levels)
     colours = [GREY, RED, *COLOURS[2:]]
     chart = alt.layer(
         alt.Chart(lines)
-        .mark_line()
+        .mark_line(clip=True)
         .encode(
             x=x,
             y=y,
             color=alt.Color("rule:N", scale=scale(rules, colours), legend=legend),
             strokeDash=alt.StrokeDash("rule:N", scale=scale(rules, DASHES), legend=legend),
         ),
+        edge_arrows(alt.Chart(dots).encode(x=x), y=("p", (floor, 1))),
         alt.Chart(dots)
+        .transform_filter(alt.datum.p >= floor)
         .mark_point(filled=True, color=BLUE, size=50, opacity=1)
         .encode(x=x, y=y, tooltip=["item:N", alt.Tooltip("p:Q", format=".2g")]),
     )

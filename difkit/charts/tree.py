@@ -45,9 +45,9 @@ def tree_chart(outline: pd.DataFrame, difficulties: pd.DataFrame) -> alt.TopLeve
 
 
 def tree_rows(
-    outline: pd.DataFrame, difficulties: pd.DataFrame, reach: float | None = None
+    outline: pd.DataFrame, difficulties: pd.DataFrame, reach: float = 0.5
 ) -> dict[str, Rows]:
-    """Place everything, with x from 0 to 1. `reach` is the logits to each side of a leaf."""
+    """Place everything, with x from 0 to 1. A leaf shows at least `reach` logits to each side."""
     nodes = {number: {str(k): v for k, v in row.items()} for number, row in outline.iterrows()}
     leaves = [number for number, node in nodes.items() if not node["covariate"]]
     for node in nodes.values():  # parents come first
@@ -73,7 +73,8 @@ def tree_rows(
     # The scale of each leaf is arbitrary, so it is set to make the middle item's gap zero.
     gaps = difficulties[leaves].sub(difficulties.iloc[:, 0], axis=0)
     gaps -= gaps.median()
-    reach = reach or max(np.ceil(2 * gaps.abs().fillna(0).to_numpy().max()) / 2, 0.5)
+    largest = gaps.abs().fillna(0).to_numpy().max()
+    reach = max(reach, np.ceil(2 * largest) / 2)
     per_logit, ticks, items = 0.36 / len(leaves) / reach, [], []
     for number in leaves:
         zero = nodes[number]["x"]
@@ -81,7 +82,7 @@ def tree_rows(
         ticks.append({"x": zero, "label": "0"})
         items += [
             {"item": item, "gap": round(gap, 2), "zero": zero}
-            | {"x": round(zero + min(max(gap, -reach), reach) * per_logit, 4)}
+            | {"x": round(zero + gap * per_logit, 4)}
             | {"decision": DECISIONS[item in nodes[number]["differ"]]}
             for item, gap in gaps[number].dropna().items()
         ]
@@ -90,7 +91,11 @@ def tree_rows(
 
 
 def tree_layers(
-    data: Mapping[str, Any], items: Sequence[str], width: int, height: int
+    data: Mapping[str, Any],
+    items: Sequence[str],
+    width: int,
+    height: int,
+    row_height: float = ROW_HEIGHT,
 ) -> alt.VConcatChart:
     """The chart of `tree_rows`, whose parts may be `alt.NamedData`."""
     x = alt.X("x:Q", axis=None).scale(domain=[0, 1])
@@ -104,22 +109,23 @@ def tree_layers(
         ),
         nodes.mark_text(fontWeight="bold", fontSize=13, color=BLUE).encode(text="name:N"),
         nodes.mark_text(dy=14).encode(text="detail:N"),
-    ).properties(width=width, height=height, title=heading("Rasch tree"))
+    ).properties(
+        width=width,
+        height=height,
+        title=heading("Rasch tree, and each leaf's items against everyone's"),
+    )
 
     ticks = alt.Chart(data["ticks"]).encode(x=x)
-    legend = alt.Legend(orient="bottom", title=None, offset=42)
-    tall = ROW_HEIGHT * len(items)
-    caption = "Difficulty in the leaf minus that for everyone, in logits. Right: harder"
+    legend = alt.Legend(orient="bottom", title="Right: harder, in logits", offset=24)
+    legend.titleOrient = "left"
+    tall = round(row_height * len(items))
     profiles = alt.layer(
         ticks.mark_rule(color=GREY, opacity=0.35),
         ticks.mark_text(dy=12).encode(y=alt.value(tall), text="label:N"),
-        alt.Chart({"values": [{"x": 0.5}]})
-        .mark_text(dy=30, text=caption)
-        .encode(x=x, y=alt.value(tall)),
         item_dots(
             data["items"],
             x,
-            item_axis(items, labelFontSize=11),
+            item_axis(items, labelFontSize=min(11, row_height + 0.5)),
             colours=dict(zip(DECISIONS, [BLUE, RED], strict=True)),
             sizes=[30, 110],
             stems_from="zero:Q",

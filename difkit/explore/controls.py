@@ -1,11 +1,9 @@
-"""Controls of one size and style, which stand two to a row."""
+"""An explorer's controls. view.css gives them one size, and sets them two to a row."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets as widgets
-
-_LOOK = {"style": {"description_width": "155px"}, "layout": {"width": "385px"}}
 
 
 def slider(
@@ -25,9 +23,7 @@ def slider(
     1000
     """
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(
-        value, min=low, max=high, step=step, description=label, continuous_update=live, **_LOOK
-    )
+    return kind(value, min=low, max=high, step=step, description=label, continuous_update=live)
 
 
 def choice(label: str, value: Any, options: Sequence[Any]) -> widgets.Dropdown:
@@ -41,4 +37,4 @@ def choice(label: str, value: Any, options: Sequence[Any]) -> widgets.Dropdown:
     >>> choice("Groups", 2, [("two", 2), ("three", 3)]).label
     'two'
     """
-    return widgets.Dropdown(value=value, options=options, description=label, **_LOOK)
+    return widgets.Dropdown(value=value, options=options, description=label)

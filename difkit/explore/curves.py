@@ -7,6 +7,7 @@ import altair as alt
 import numpy as np
 
 from difkit.basics.arrays import Floats
+from difkit.charts.edges import growing
 from difkit.charts.style import COLOURS, DASHES
 
 THETA = np.linspace(-4, 4, 81).round(1)
@@ -27,7 +28,7 @@ def normal_density(mean: float, sd: float, theta: Floats = THETA) -> Floats:
 
 
 def named_curves(data: Any, title: str, y: str, top: float = 1.0) -> alt.Chart:
-    """Curves over the trait, from columns curve, order, theta and height (at most `top`).
+    """Curves over the trait, from columns curve, order, theta and height (usually below `top`).
 
     >>> named_curves(alt.NamedData("curves"), "The item", "Chance of a 1").mark
     'line'
@@ -39,7 +40,7 @@ def named_curves(data: Any, title: str, y: str, top: float = 1.0) -> alt.Chart:
         .mark_line()
         .encode(
             x=alt.X("theta:Q", title="Latent trait").scale(domain=[-4, 4]),
-            y=alt.Y("height:Q", title=y).scale(domain=[0, top]).axis(tickCount=5),
+            y=alt.Y("height:Q", title=y).scale(growing(0, top)).axis(tickCount=5),
             color=alt.Color("curve:N", sort=in_order, legend=legend).scale(range=COLOURS),
             strokeDash=alt.StrokeDash("curve:N", sort=in_order, legend=legend).scale(range=DASHES),
         )

@@ -7,6 +7,7 @@ import altair as alt
 import numpy as np
 
 from difkit.charts import finish
+from difkit.charts.edges import growing
 from difkit.charts.style import BLUE, GREY, RED
 from difkit.explore.controls import choice, slider
 from difkit.explore.curves import THETA, curve_rows, named_curves
@@ -121,7 +122,7 @@ def _em_progress(cycles: int) -> alt.TopLevelMixin:
     axes = {
         "x": alt.X("cycle:Q", title="EM cycles").scale(domain=[0, cycles]),
         "y": alt.Y("short:Q", title="Distance below the maximum")
-        .scale(type="symlog", domain=[0, 5000], reverse=True, nice=False, clamp=True)
+        .scale(type="symlog", domain=growing(0, 5000).domain, reverse=True, nice=False)
         .axis(values=[0, 1, 10, 100, 1000]),
     }
     climb = alt.Chart(alt.NamedData("climb")).mark_line(color=BLUE).encode(**axes)

@@ -12,7 +12,9 @@ from typing import Any
 import altair as alt
 import ipywidgets as widgets
 
+from difkit.basics.notebook import notebook_shell
 from difkit.charts import style
+from difkit.explore.stand_in import HOW_TO_START, StandIn
 from difkit.explore.view import View
 
 SECONDS_BETWEEN_FRAMES = 0.2  # on one core, drawing more often would starve the computation
@@ -41,6 +43,7 @@ class Explorer(widgets.VBox):
         draw: turns a result into a `Frame`. Leave it out if `compute` yields frames.
         presets: for each button's label, the settings that differ from the opening ones.
         seed: if given, it is passed with the settings, and a "New draws" button changes it.
+        with_new_draws: settings that go with that button, such as hiding a game's solution.
 
     >>> def compute(x):
     ...     yield Frame({"points": [{"x": x}]}, f"x is {x}.")
@@ -65,6 +68,7 @@ class Explorer(widgets.VBox):
         draw: Callable[[Any], Frame] = lambda frame: frame,
         presets: Mapping[str, Mapping[str, Any]] | None = None,
         seed: int | None = None,
+        with_new_draws: Mapping[str, Any] | None = None,
     ) -> None:
         self.controls, self.seed = controls, seed
         self.chart: Any = chart
@@ -73,6 +77,8 @@ class Explorer(widgets.VBox):
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._lock = Lock()
         self._latest_run = 0
+        self._stopped_run = 0
+        self._with_new_draws = with_new_draws or {}
         self._moving_several = False
         self._job: Future[Frame | None]
 
@@ -85,6 +91,9 @@ class Explorer(widgets.VBox):
         self.buttons = {label: _button(label, action) for label, action in actions.items()}
         self.view = View(spec=chart.to_dict(), frame={"data": {}, "status": "Working…", "code": ""})
         super().__init__([_row(controls.values()), _row(self.buttons.values()), self.view])
+        self.add_class("difkit-explorer")
+        self._stand_ins: list[StandIn] = []
+        self.view.on_msg(self._hear)
 
         for control in controls.values():
             control.observe(self._restart, "value")
@@ -112,29 +121,54 @@ class Explorer(widgets.VBox):
 
     def wait(self) -> Frame:
         """The finished frame of the present settings. A failure is raised here as well as shown."""
-        while (frame := self._job.result()) is None:  # a later move overtook that job
-            pass
+        try:
+            while (frame := self._job.result()) is None:  # a later move overtook that job
+                pass
+        except KeyboardInterrupt:
+            self.stop()
+            raise
         return frame
+
+    def stop(self) -> None:
+        """End the present computation after its next step, and keep what it has found so far."""
+        self._stopped_run = self._latest_run
+
+    def positions(self) -> str:
+        """Where the controls stand, in words."""
+        return " ".join(
+            f"{control.description}: {getattr(control, 'label', _rounded(control.value))}."
+            for control in self.controls.values()
+        )
 
     def picture(self) -> bytes:
         """A PNG of the finished chart, to stand in where no kernel runs."""
         frame = self.wait()
-        positions = " ".join(
-            f"{c.description}: {_rounded(c.value)}." for c in self.controls.values()
-        )
-        title = style.heading("Run this cell to move the controls", [positions, frame.status])
+        title = style.heading(HOW_TO_START, [self.positions(), frame.status])
         title.offset = 16
         return style.picture(self.chart.properties(datasets=_as_json(frame.data), title=title))
 
     def __repr__(self) -> str:
         return f"Explorer. {self.chart.description}"
 
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        if notebook_shell():
+            self._stand_ins.append(StandIn(self.chart.description))
+        return super()._repr_mimebundle_(**kwargs)
+
+    def _hear(self, _view: View, message: dict[str, Any], buffers: list[bytes]) -> None:
+        """The browser sends a picture of a finished frame, or says that Stop was pressed."""
+        if message["kind"] == "stop":
+            self.stop()
+        elif message["kind"] == "picture":
+            for stand_in in self._stand_ins:
+                stand_in.show(buffers[0], message["caption"])
+
     def _show_preset(self, label: str) -> None:
         # A preset means the same whatever was moved before it, and keeps the present draws.
         self.set(**{**self._opening, **self.presets[label], "seed": self.seed})
 
     def _draw_again(self) -> None:
-        self.set(seed=(self.seed or 0) + 1)
+        self.set(seed=(self.seed or 0) + 1, **self._with_new_draws)
 
     def _restart(self, _change: Any = None) -> None:
         if self._moving_several:
@@ -154,13 +188,17 @@ class Explorer(widgets.VBox):
             for result in self._compute(**settings):
                 if run != self._latest_run:
                     return None
+                if run == self._stopped_run:
+                    break
                 if time.monotonic() >= next_frame:
                     self._show(run, self._draw(result), code, "running")
                     next_frame = time.monotonic() + SECONDS_BETWEEN_FRAMES
             frame = self._draw(result)
+            if run == self._stopped_run:
+                frame = Frame(frame.data, f"Stopped. {frame.status}")
             self._show(run, frame, code, "done")
         except Exception as error:  # nobody would see an exception on this thread
-            words = f"These settings gave no result. {type(error).__name__}: {error}"
+            words = f"These settings gave no result: {without_remedy(str(error))}. Try others."
             self._show(run, Frame({}, words), code, "failed")
             raise
         return frame
@@ -169,7 +207,12 @@ class Explorer(widgets.VBox):
         message = {"data": _as_json(frame.data), "status": frame.status, "code": code}
         with self._lock:
             if run == self._latest_run:
-                self.view.frame = message | {"state": state}
+                self.view.frame = message | {"state": state, "positions": self.positions()}
+
+
+def without_remedy(reason: str) -> str:
+    """The library says "cause; remedy", but an explorer has no control for the remedy."""
+    return reason.split(";")[0].rstrip(".")
 
 
 def _rounded(value: Any) -> Any:
@@ -189,5 +232,4 @@ def _button(label: str, action: Callable[[], Any]) -> widgets.Button:
 
 
 def _row(children: Iterable[widgets.Widget]) -> widgets.Box:
-    layout = {"flex_flow": "row wrap", "max_width": "790px", "margin": "0 0 4px 0"}
-    return widgets.Box(list(children), layout=layout)
+    return widgets.Box(list(children)).add_class("difkit-row")

@@ -7,6 +7,7 @@ import altair as alt
 import numpy as np
 
 from difkit.charts import finish
+from difkit.charts.edges import growing
 from difkit.charts.style import GREY
 from difkit.explore.controls import slider
 from difkit.explore.curves import THETA, curve_rows, named_curves, normal_density
@@ -60,7 +61,8 @@ def impact_and_dif() -> Explorer:
             "Mixed DIF": {"harder": 0.6, "steeper": -0.9},
         },
         chart=finish(
-            (curves & people.properties(height=70)) | _gap_bars(alt.NamedData("gap"), PARTS),
+            (curves.properties(height=150) & people.properties(height=60))
+            | _gap_bars(alt.NamedData("gap"), PARTS),
             "Two groups' item curves and traits, beside the raw gap split into impact and DIF.",
         ),
         compute=_compute,
@@ -104,10 +106,10 @@ def _code(mean: float, sd: float, **item: float) -> str:
 def _gap_bars(data: Any, parts: Sequence[str]) -> alt.LayerChart:
     """A bar for each part of a gap between groups, from columns part, gap and label."""
     rows = alt.Chart(data).encode(y=alt.Y("part:N", title=None).scale(domain=list(parts)))
-    fixed = alt.Scale(domain=[-0.6, 0.6], clamp=True, nice=False)
+    reach = growing(-0.6, 0.6)
     layers = [
         rows.mark_bar(color=GREY, height=22).encode(
-            x=alt.X("gap:Q", title="Focal minus reference", scale=fixed).axis(tickCount=5)
+            x=alt.X("gap:Q", title="Focal minus reference", scale=reach).axis(tickCount=5)
         ),
         rows.mark_text(align="left", dx=10, fontSize=13, fontWeight="bold").encode(
             x=alt.value("width"), text="label:N"

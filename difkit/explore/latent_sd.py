@@ -8,7 +8,7 @@ from difkit.charts import finish
 from difkit.charts.rates import trait_curves
 from difkit.explore.controls import choice, slider
 from difkit.explore.explorer import Explorer
-from difkit.explore.studies import Simulation, panel, simulating, trait_rows
+from difkit.explore.studies import Simulation, panel, simulating, split_people, trait_rows
 from difkit.methods.wald import wald
 from difkit.simulation import designs
 
@@ -54,8 +54,7 @@ def latent_sd() -> Explorer:
 
 
 def _simulation(groups: int, total: int, ratio: int, **sliders: Any) -> Simulation:
-    focal = round(total / (ratio + groups - 1))
-    sizes = (total - focal * (groups - 1), *[focal] * (groups - 1))
+    sizes = split_people(total, ratio, groups)
     design = designs.harpole(sizes=sizes, **sliders)
     listed = ", ".join(f"{name}={value}" for name, value in sliders.items())
     return Simulation(

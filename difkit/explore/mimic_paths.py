@@ -8,6 +8,7 @@ import numpy as np
 
 from difkit.basics.arrays import Floats
 from difkit.charts import finish
+from difkit.charts.edges import edge_arrows
 from difkit.charts.paths import KINDS, LOOKS, at_pixels
 from difkit.charts.style import COLOURS, DASHES, GREY, SHAPES, scale
 from difkit.explore.controls import slider
@@ -189,4 +190,5 @@ def _implied_curves(
         .encode(**position)
         for group, colour, shape in zip(GROUPS, COLOURS, SHAPES, strict=False)
     ]
-    return alt.LayerChart(layer=[lines, *marks], width=185, height=HEIGHT, title=title)
+    beyond = edge_arrows(alt.Chart(means).encode(x=position["x"]), GREY, y=(column, limits))
+    return alt.LayerChart(layer=[lines, *marks, beyond], width=185, height=HEIGHT, title=title)

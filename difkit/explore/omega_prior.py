@@ -9,6 +9,7 @@ import numpy as np
 
 from difkit.bayes.bayesian_mimic import bayesian_mimic
 from difkit.charts import finish
+from difkit.charts.edges import edge_arrows
 from difkit.charts.rates import rate_bars
 from difkit.charts.style import BLUE, GREY, RED, SHAPES, scale
 from difkit.explore.controls import slider
@@ -122,7 +123,7 @@ def _intervals_under_prior(prior: Any, intervals: Any, truth: Any) -> alt.VConca
     Columns: `prior` has omega and density; `intervals` has data_set, mean, low, high and decision,
     one of `DECISIONS`; `truth` has omega.
     """
-    across = alt.Scale(domain=LIMITS, nice=False, clamp=True)
+    across = alt.Scale(domain=LIMITS, nice=False)
     density = (
         alt.Chart(prior, title="The prior on omega", width=270, height=45)
         .mark_area(color=GREY, opacity=0.5, clip=True)
@@ -132,19 +133,22 @@ def _intervals_under_prior(prior: Any, intervals: Any, truth: Any) -> alt.VConca
         )
     )
     legend = alt.Legend(title=None, orient="bottom", offset=6)
-    rows = alt.Chart(intervals).encode(
-        y=alt.Y("data_set:Q", axis=None).scale(domain=[21, 0], nice=False),
+    places = alt.Chart(intervals).encode(
+        y=alt.Y("data_set:Q", axis=None).scale(domain=[21, 0], nice=False)
+    )
+    rows = places.encode(
         color=alt.Color("decision:N", scale=scale(DECISIONS, [BLUE, RED]), legend=legend),
     )
     layers = [
         alt.Chart({"values": [{"omega": 0}]}).mark_rule().encode(x="omega:Q"),
         alt.Chart(truth).mark_rule(strokeWidth=2, strokeDash=[4, 3]).encode(x="omega:Q"),
-        rows.mark_rule(strokeWidth=1.5).encode(
+        rows.mark_rule(strokeWidth=1.5, clip=True).encode(
             x=alt.X("low:Q", title="omega", scale=across).axis(tickCount=5, grid=False), x2="high:Q"
         ),
-        rows.mark_point(filled=True, size=50, opacity=1).encode(
+        rows.mark_point(filled=True, size=50, opacity=1, clip=True).encode(
             x="mean:Q", shape=alt.Shape("decision:N", scale=scale(DECISIONS, SHAPES), legend=legend)
         ),
+        *(edge_arrows(places, GREY, x=(end, LIMITS)) for end in ("low", "high")),
     ]
     title = alt.TitleParams(
         "95% intervals for item02", subtitle="First 20 data sets. Dashed: the truth"

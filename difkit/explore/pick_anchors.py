@@ -13,6 +13,7 @@ from difkit.charts.dots import (
     item_dots,
     line_at,
 )
+from difkit.charts.edges import growing
 from difkit.charts.style import GREEN, GREY, heading
 from difkit.explore.controls import choice
 from difkit.explore.explorer import Explorer, Frame
@@ -39,15 +40,30 @@ def pick_anchors() -> Explorer:
     >>> pick_anchors().wait().data["truth"]
     []
     """
+    menus = {
+        "first": choice("First anchor", ITEMS[0], ITEMS),
+        "second": choice("Second anchor", ITEMS[1], ITEMS),
+        "third": choice("Third anchor", ITEMS[2], ITEMS),
+    }
+
+    def swap(change: Any) -> None:
+        """If an item is picked twice, its other menu takes the item that was given up."""
+        for menu in menus.values():
+            if menu is not change.owner and menu.value == change.new:
+                menu.value = change.old
+
+    for menu in menus.values():
+        menu.observe(swap, "value")
+    last_three = dict(zip(menus, ITEMS[-3:], strict=True))
     return Explorer(
-        controls={
-            "first": choice("First anchor", ITEMS[0], ITEMS),
-            "second": choice("Second anchor", ITEMS[1], ITEMS),
-            "third": choice("Third anchor", ITEMS[2], ITEMS),
-            "reveal": choice("The truth", "hidden", ["hidden", "revealed"]),
+        controls={**menus, "reveal": choice("The truth", "hidden", ["hidden", "revealed"])},
+        presets={
+            "The last three": last_three,
+            "The first three, revealed": {"reveal": "revealed"},
+            "The last three, revealed": last_three | {"reveal": "revealed"},
         },
-        presets={"The last three": {"first": ITEMS[-3], "second": ITEMS[-2], "third": ITEMS[-1]}},
         seed=1,
+        with_new_draws={"reveal": "hidden"},
         chart=finish(
             _anchor_picks(alt.NamedData("estimates"), alt.NamedData("truth"), ITEMS),
             "Each item's estimated DIF under the chosen anchors and, if revealed, its true DIF.",
@@ -59,7 +75,7 @@ def pick_anchors() -> Explorer:
 
 def _compute(seed: int, reveal: str, **picked: str) -> Iterator[Frame]:
     design = mystery_design(seed)
-    result = wald(design.sample(seed), sorted(set(picked.values())), "rasch")
+    result = wald(design.sample(seed), sorted(picked.values()), "rasch")
     roles = dict.fromkeys(result.flagged, "flagged") | dict.fromkeys(result.anchors, "anchor")
     found = np.diff(result.parameters.difficulty, axis=0).ravel().round(3).tolist()
     estimates = [
@@ -78,9 +94,11 @@ def _compute(seed: int, reveal: str, **picked: str) -> Iterator[Frame]:
             {"item": item, "difference": x, "words": "has DIF" if x else "clean"}
             for item, x in true.items()
         ]
-        status += (
-            f" True focal mean: {np.asarray(design.means)[1]:.2f}. "
-            f"Anchors with DIF: {sum(true[item] != 0 for item in result.anchors)}. "
+        bad_anchors = sum(true[item] != 0 for item in result.anchors)
+        verdict = "Not yet." if bad_anchors else "You win: all three anchors are clean."
+        status = (
+            f"{verdict} {status} True focal mean: {np.asarray(design.means)[1]:.2f}. "
+            f"Anchors with DIF: {bad_anchors}. "
             f"False flags: {sum(true[item] == 0 for item in result.flagged)}."
         )
     yield Frame({"estimates": estimates, "truth": truth}, status)
@@ -90,14 +108,14 @@ def _code(seed: int, reveal: str, **picked: str) -> str:
     return (
         "from difkit.simulation.practice import mystery_design\n"
         f"data = mystery_design(seed={seed}).sample(seed={seed})\n"
-        f'dk.wald(data, anchors={sorted(set(picked.values()))}, model="rasch")'
+        f'dk.wald(data, anchors={sorted(picked.values())}, model="rasch")'
     )
 
 
 def _anchor_picks(estimates: Any, truth: Any, items: Sequence[str]) -> alt.LayerChart:
     """Each item's estimated and true DIF, from columns item and difference, and role or words."""
     x = alt.X("difference:Q", title="Difficulty, focal minus reference")
-    x = x.scale(domain=[-1.5, 1.5], clamp=True).axis(tickCount=7)
+    x = x.scale(growing(-1.5, 1.5)).axis(tickCount=7)
     y = item_axis(items)
     true = alt.Chart(truth).encode(y=y)
     layers = [

@@ -8,6 +8,7 @@ import numpy as np
 
 from difkit.bayes.mixed.mixed_model import mixed_model
 from difkit.charts import finish
+from difkit.charts.edges import growing
 from difkit.charts.style import GREY, SHAPES, heading, scale
 from difkit.explore.controls import slider
 from difkit.explore.explorer import Explorer, Frame
@@ -112,7 +113,7 @@ def _code(seed: int, mistranslation: float, dif_sd: float, **sizes: Any) -> str:
 
 def _against_truth(data: Any, field: str, title: str, kinds: Sequence[str]) -> alt.LayerChart:
     """Estimates of DIF against their true values, from columns truth, kind and `field`."""
-    reach = alt.Scale(domain=[-SCATTER_REACH, SCATTER_REACH], clamp=True, nice=False)
+    reach = growing(-SCATTER_REACH, SCATTER_REACH)
     ends = {"values": [{"at": -SCATTER_REACH}, {"at": SCATTER_REACH}]}
     exact = alt.Chart(ends).mark_line(color=GREY, strokeDash=[4, 3]).encode(x="at:Q", y="at:Q")
     dots = (
@@ -136,7 +137,7 @@ def _error_bars(data: Any) -> alt.LayerChart:
     """A bar per method, from columns method, error and label."""
     base = alt.Chart(data).encode(
         x=alt.X("method:N", sort=None, title=None).axis(labelAngle=0, ticks=False),
-        y=alt.Y("error:Q", title=None).scale(domain=[0, LARGEST_ERROR], clamp=True),
+        y=alt.Y("error:Q", title=None).scale(growing(0, LARGEST_ERROR)),
     )
     layers = [base.mark_bar(opacity=0.55, width=36), base.mark_text(dy=-8).encode(text="label:N")]
     title = heading("Typical error", "Root mean square")

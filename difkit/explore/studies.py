@@ -12,7 +12,7 @@ import numpy as np
 
 from difkit.charts.rates import rate_bars
 from difkit.explore.curves import normal_density
-from difkit.explore.explorer import Explorer, Frame
+from difkit.explore.explorer import Explorer, Frame, without_remedy
 from difkit.simulation import Design, Study, replicate
 from difkit.simulation.replication import Method
 
@@ -117,6 +117,13 @@ def growing_study(
         yield Study(done)
 
 
+def split_people(total: int, ratio: int, groups: int) -> tuple[int, ...]:
+    """The groups' sizes, if the reference group is `ratio` times as large as each focal group."""
+    n_focal_groups = groups - 1
+    focal = round(total / (ratio + n_focal_groups))
+    return (total - focal * n_focal_groups, *[focal] * n_focal_groups)
+
+
 def design_code(maker: Callable[..., Design], arguments: Mapping[str, Any]) -> str:
     """The lines that import a function and call it to make `design`."""
     listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
@@ -134,7 +141,8 @@ def panel(outcome: str, top: float = 1.0) -> alt.LayerChart:
 def panels(outcomes: Iterable[str], n_methods: int) -> alt.VConcatChart:
     """A panel for each outcome, one above the other."""
     return alt.vconcat(
-        *(panel(outcome).properties(width=380, height=26 * n_methods) for outcome in outcomes)
+        *(panel(outcome).properties(width=380, height=20 * n_methods) for outcome in outcomes),
+        spacing=8,
     )
 
 
@@ -170,4 +178,4 @@ def progress(study: Study, replications: int) -> str:
     untested = sum(outcomes["untested"][0] for one in done for outcomes in one.outcomes.values())
     words = f"{len(done)} of {replications} replications, with 95% Monte Carlo intervals. "
     words += f"Failed fits: {len(reasons)}. Item tests without a result: {untested}."
-    return f"{words} First failure: {reasons[0]}." if reasons else words
+    return f"{words} First failure: {without_remedy(reasons[0])}." if reasons else words

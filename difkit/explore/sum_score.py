@@ -96,12 +96,12 @@ def _simulation(
 
 
 def _chart() -> alt.TopLevelMixin:
-    people = trait_curves(alt.NamedData("traits"), "Who takes the test").properties(height=110)
+    people = trait_curves(alt.NamedData("traits"), "Who takes the test").properties(height=95)
     item = named_curves(alt.NamedData("curves"), "An item with DIF", "Chance of a 1")
-    truth = (people & item.properties(height=90)).resolve_scale(
+    truth = (people & item.properties(height=75)).resolve_scale(
         color="independent", strokeDash="independent"
     )
-    false_alarms, hits = (panel(outcome).properties(height=110) for outcome in ERROR_AND_POWER)
+    false_alarms, hits = (panel(outcome).properties(height=95) for outcome in ERROR_AND_POWER)
     return finish(
         truth | (false_alarms & hits),
         "The groups' traits and an item's curves, beside the Type I error and power of "

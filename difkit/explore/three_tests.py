@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from difkit.charts import finish
+from difkit.charts.edges import growing
 from difkit.charts.style import DASHES, GREY, heading, scale
 from difkit.explore.controls import slider
-from difkit.explore.explorer import Explorer, Frame
+from difkit.explore.explorer import Explorer, Frame, without_remedy
 from difkit.explore.studies import design_code
 from difkit.methods.lagrange import lagrange
 from difkit.methods.likelihood_ratio import likelihood_ratio
@@ -82,7 +83,7 @@ def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
     for name, result in results.items():
         statistic, note = result.omnibus.statistic[0], result.omnibus.reasons[0]
         if np.isnan(statistic):
-            words.append(f"{name}: none ({str(note).split(';')[0]}).")
+            words.append(f"{name}: none ({without_remedy(str(note))}).")
         elif Reason.BY_CROSS_PRODUCT in note:
             words.append(f"{name}: {statistic:.1f} (by the cross-product information).")
         else:
@@ -105,7 +106,7 @@ def _three_hills(curves: Any, truth: Any, critical: float) -> alt.LayerChart:
     """The hill that each test sees, from columns test, difference and height."""
     x = alt.X("difference:Q", title="Intercept, focal minus reference").scale(domain=[-4, 1])
     y = alt.Y("height:Q", title="2 x gain in log-likelihood over no DIF")
-    y = y.scale(domain=[-5, 25], nice=False)
+    y = y.scale(domain=growing(-5, 25).domain, domainMin=-5, nice=False)  # hills fall for ever
     legend = alt.Legend(title=None, symbolSize=700, clipHeight=14)
     hills = (
         alt.Chart(curves)

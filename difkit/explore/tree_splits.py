@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 
 from difkit.basics.words import listed
+from difkit.charts.edges import edge_arrows
 from difkit.charts.style import BLUE, finish, heading
 from difkit.charts.tree import PARTS, tree_layers, tree_rows
 from difkit.explore.controls import choice, slider
@@ -21,7 +22,7 @@ PATTERNS = [
     ("a little more with each year", "(age - 44) / 26"),
     ("focal or second, but not both", "(group == 'focal') != (language == 'second')"),
 ]
-REACH = 1.5  # logits to each side of a leaf
+REACH = 1.5  # logits to each side of a leaf, unless an item needs more
 
 
 def tree_splits() -> Explorer:
@@ -66,8 +67,9 @@ def tree_splits() -> Explorer:
 def _compute(seed: int, **settings: Any) -> Iterator[Frame]:
     design = many_covariates(**settings)
     tree = rasch_tree(design.sample(seed), max_depth=2)
+    # A logarithmic axis has no place for a p of exactly zero.
     evidence = [
-        {"covariate": name, "p": max(p, 1e-6), "label": "< 0.001" if p < 0.001 else f"{p:.3f}"}
+        {"covariate": name, "p": max(p, 1e-300), "label": "< 0.001" if p < 0.001 else f"{p:.3f}"}
         for name, p in tree.nodes[0].p_adjusted.items()
     ]
     truth = f"items 1 to 4 have DIF by {settings['by']}" if design.dif_beyond_groups else "no DIF"
@@ -88,7 +90,9 @@ def _code(seed: int, **settings: Any) -> str:
 
 def _chart() -> alt.TopLevelMixin:
     design = many_covariates()
-    tree = tree_layers({name: alt.NamedData(name) for name in PARTS}, design.item_names, 480, 170)
+    tree = tree_layers(
+        {name: alt.NamedData(name) for name in PARTS}, design.item_names, 480, 142, 9.5
+    )
     evidence = _evidence_bars(alt.NamedData("evidence"), ["group", *design.covariates], 0.05)
     return finish(
         tree | evidence,
@@ -98,14 +102,17 @@ def _chart() -> alt.TopLevelMixin:
 
 def _evidence_bars(data: Any, covariates: Sequence[str], alpha: float) -> alt.LayerChart:
     """Each covariate's adjusted p, from columns covariate, p and label. Long bars are small p."""
-    x = alt.X("p:Q", title="Adjusted p").scale(type="log", domain=[1, 1e-6], clamp=True)
+    x = alt.X("p:Q", title=f"Adjusted p. Dashed: {alpha:g}").scale(type="log", domain=[1, 1e-6])
     x = x.axis(values=[1, 1e-2, 1e-4, 1e-6], format="~g", labelOverlap=True)
     y = alt.Y("covariate:N", title=None).scale(domain=list(covariates))
     rows = alt.Chart(data).encode(y=y)
     layers = [
-        rows.mark_rule(strokeWidth=14, color=BLUE, opacity=0.6).encode(x=x, x2=alt.datum(1)),
-        rows.mark_text(align="left", dx=5).encode(x=alt.value("width"), text="label:N"),
+        rows.mark_rule(strokeWidth=14, color=BLUE, opacity=0.6, clip=True).encode(
+            x=x, x2=alt.datum(1)
+        ),
+        edge_arrows(rows, x=("p", (1, 1e-6))),
+        rows.mark_text(align="left", dx=12).encode(x=alt.value("width"), text="label:N"),
         alt.Chart({"values": [{"p": alpha}]}).mark_rule(strokeDash=[4, 3]).encode(x=x),
     ]
-    title = heading("Tests at the root", f"Dashed: p = {alpha:g}")
+    title = heading("Tests at the root")
     return alt.LayerChart(layer=layers, title=title, width=120, height=24 * len(covariates))

@@ -1,64 +1,76 @@
-// Draws an explorer's chart once, and from then on only swaps its data.
-// view.py bundles this file with `vegaEmbed`, so that it needs no network.
+// Joins the `Screen` of screen.js to a notebook's widgets and kernel.
 
-function addPart(parent, tag, name) {
-  const part = parent.appendChild(document.createElement(tag));
-  part.className = `difkit-${name}`;
-  return part;
+const PICTURE_SCALE = 1.5; // as in charts/style.py
+
+// ipywidgets leaves a slider's handle without a name, and lets JupyterLab take the controls' keys.
+function makeAccessible(explorer) {
+  for (const control of explorer.querySelectorAll(".difkit-row :is(select, button, [tabindex]), summary")) {
+    control.dataset.lmSuppressShortcuts = "true";
+  }
+  for (const slider of explorer.querySelectorAll(".widget-slider")) {
+    const label = slider.querySelector(".widget-label").textContent;
+    slider.querySelector(".noUi-handle")?.setAttribute("aria-label", label);
+    slider.querySelector(".widget-readout").setAttribute("aria-label", `${label}, as a number`);
+  }
+}
+
+// A restart or a shutdown closes the channel between a widget and its kernel.
+function hasKernel(widget) {
+  return widget.comm_live && !widget.comm?.jsServicesComm?.isDisposed;
+}
+
+// JupyterLab's Stop button reaches only a running cell, so the explorer listens for its request.
+function whenInterrupted(manager, action) {
+  const observer = new PerformanceObserver((requests) => {
+    const address = `/kernels/${manager.kernel?.id}/interrupt`;
+    if (requests.getEntries().some((request) => request.name.includes(address))) action();
+  });
+  observer.observe({ type: "resource" });
+  return observer;
+}
+
+async function sendPicture(model, screen, frame) {
+  const canvas = await screen.drawing.view.toCanvas(PICTURE_SCALE);
+  const png = await new Promise((resolve) => canvas.toBlob(resolve));
+  const message = { kind: "picture", caption: `${frame.positions} ${frame.status}` };
+  model.send(message, undefined, [await png.arrayBuffer()]);
 }
 
 async function renderExplorer({ model, el }) {
-  el.classList.add("difkit-view");
-  const chart = addPart(el, "div", "chart");
-  const status = addPart(el, "p", "status");
-  const code = addPart(el, "pre", "code");
-  status.setAttribute("role", "status");
-  // Each copy of Vega numbers its clip paths from one, so each chart needs its own space of ids.
-  const shadow = chart.attachShadow({ mode: "open" });
-  addPart(shadow, "style", "style").textContent = model.get("_css");
-  const canvas = addPart(shadow, "div", "drawing");
   const carrier = await model.widget_manager.get_model(model.get("carrier_id"));
+  const screen = new Screen(el, model.get("spec"), model.get("_css"));
 
-  let drawing = null;
-  async function fill(datasets) {
-    if (drawing === null) {
-      // Not sooner, because Vega cannot lay out a legend that has no entries.
-      const spec = model.get("spec");
-      const options = { renderer: "svg", actions: false };
-      drawing = await vegaEmbed(canvas, { ...spec, datasets: { ...spec.datasets, ...datasets } }, options);
-    } else {
-      for (const [name, rows] of Object.entries(datasets)) drawing.view.data(name, rows);
-      await drawing.view.resize().runAsync();
+  function checkKernel() {
+    const isLive = hasKernel(carrier);
+    el.classList.toggle("difkit-live", isLive); // see stand_in.py
+    const explorer = el.closest(".difkit-explorer");
+    if (explorer) makeAccessible(explorer);
+    if (!isLive && screen.frame.state !== "failed") {
+      const status = "The kernel has stopped. Run the cells above this one, and then this one.";
+      screen.show({ ...screen.frame, status, state: "failed" });
     }
-    // Never shrink, so that the page stays still.
-    chart.style.minHeight = `${chart.offsetHeight}px`;
   }
 
-  let drawn = null;
-  async function draw() {
-    if (carrier.get("value") === drawn) return; // frames that came in meanwhile are passed over
-    drawn = carrier.get("value");
-    const frame = JSON.parse(drawn);
-    const isNew = frame.state === "running" || frame.state === "done";
-    if (isNew) await fill(frame.data);
-    status.textContent = frame.status;
-    code.textContent = frame.code;
-    el.dataset.state = frame.state;
-    status.setAttribute("aria-busy", frame.state === "waiting" || frame.state === "running");
+  let hasPicture = false;
+  async function showFrame() {
+    const frame = JSON.parse(carrier.get("value"));
+    await screen.show(frame);
+    checkKernel();
+    if (screen.drawn === frame && frame.state === "done" && !hasPicture && hasKernel(carrier)) {
+      hasPicture = true;
+      await sendPicture(model, screen, frame);
+    }
   }
 
-  function reportFailure(error) {
-    status.textContent = `The chart could not be drawn: ${error.message}`;
-    el.dataset.state = "failed";
-  }
-
-  let queue = Promise.resolve();
-  const drawNext = () => (queue = queue.then(draw).catch(reportFailure));
-  carrier.on("change:value", drawNext);
-  drawNext();
+  carrier.on("change:value", showFrame);
+  showFrame();
+  const timer = setInterval(checkKernel, 300); // no event tells of every way a kernel can go
+  const interrupts = whenInterrupted(model.widget_manager, () => model.send({ kind: "stop" }));
   return () => {
-    carrier.off("change:value", drawNext);
-    drawing?.finalize();
+    carrier.off("change:value", showFrame);
+    clearInterval(timer);
+    interrupts.disconnect();
+    screen.close();
   };
 }
 

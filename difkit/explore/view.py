@@ -10,11 +10,16 @@ import traitlets
 import vl_convert
 
 
+def source(name: str) -> str:
+    """The text of one of this folder's scripts or style sheets."""
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
 class View(anywidget.AnyWidget):
     """Rebuilding a chart takes ten times as long as fitting a model, so `spec` is sent once."""
 
-    _esm = vl_convert.javascript_bundle(Path(__file__).with_suffix(".js").read_text("utf-8"))
-    _css = Path(__file__).with_suffix(".css").read_text("utf-8")
+    _esm = vl_convert.javascript_bundle(source("screen.js") + source("view.js"))
+    _css = source("view.css")
 
     spec = traitlets.Dict().tag(sync=True)  # Vega-Lite, with named data sets
     carrier_id = traitlets.Unicode().tag(sync=True)
@@ -28,7 +33,7 @@ class View(anywidget.AnyWidget):
 
     @property
     def frame(self) -> dict[str, Any]:
-        """Data, status, code and state: see explorer.py."""
+        """Data, status, code, state and positions: see explorer.py."""
         return json.loads(self.carrier.value)
 
     @frame.setter

@@ -10,6 +10,7 @@ from scipy.special import chdtri
 
 from difkit.basics.arrays import Floats
 from difkit.charts import finish
+from difkit.charts.edges import edge_arrows
 from difkit.charts.style import BLUE, GREEN, GREY, RED, SHAPES, heading, scale
 from difkit.explore.controls import slider
 from difkit.explore.curves import THETA, curve_rows, named_curves
@@ -68,7 +69,7 @@ def wald_ellipse() -> Explorer:
             "Along, with 2,000": {"slope": 0.5, "intercept": -0.5, "size": 2000},
         },
         chart=finish(
-            alt.hconcat(plane, curves.properties(height=280)).resolve_scale(
+            alt.hconcat(plane, curves.properties(height=240)).resolve_scale(
                 color="independent", shape="independent", strokeDash="independent"
             ),
             "Estimated differences in slope and intercept with the Wald test's ellipse of no DIF, "
@@ -149,7 +150,8 @@ def _wald_plane(ellipse: Any, estimates: Any, truth: Any) -> alt.LayerChart:
 
     The ellipse's rows also have an order, and the estimates' a decision.
     """
-    reach = alt.Scale(domain=[-1.5, 1.5], clamp=True, nice=False)
+    limits = (-1.5, 1.5)
+    reach = alt.Scale(domain=limits, nice=False)
     place: dict[str, Any] = {
         "x": alt.X("slope:Q", title="Slope, focal minus reference", scale=reach).axis(tickCount=5),
         "y": alt.Y("intercept:Q", title="Intercept, focal minus reference", scale=reach).axis(
@@ -158,14 +160,20 @@ def _wald_plane(ellipse: Any, estimates: Any, truth: Any) -> alt.LayerChart:
     }
     dots = alt.Chart(estimates).encode(**place)
     layers = [
-        dots.mark_point(filled=True, size=40, opacity=0.6).encode(
+        dots.mark_point(filled=True, size=40, opacity=0.6, clip=True).encode(
             color=alt.Color("decision:N", title=None, scale=scale(DECISIONS, [BLUE, RED])),
             shape=alt.Shape("decision:N", title=None, scale=scale(DECISIONS, SHAPES)),
         ),
-        alt.Chart(ellipse).mark_line(color=GREY, strokeWidth=2.5).encode(order="order:Q", **place),
+        edge_arrows(alt.Chart(estimates), GREY, x=("slope", limits), y=("intercept", limits)),
+        alt.Chart(ellipse)
+        .mark_line(color=GREY, strokeWidth=2.5, clip=True)
+        .encode(order="order:Q", **place),
         alt.Chart(truth)
         .mark_point(shape="cross", filled=True, color=GREEN, size=260, opacity=1)
         .encode(**place),
     ]
-    title = heading("Estimated DIF", "A mark for each data set. Cross: the truth")
-    return alt.LayerChart(layer=layers, title=title, width=280, height=280)
+    title = heading(
+        "Estimated DIF",
+        ["A mark for each data set. Cross: the truth", "Arrowhead: beyond the axes"],
+    )
+    return alt.LayerChart(layer=layers, title=title, width=280, height=240)

@@ -136,6 +136,7 @@ def sample_size(
         )
     rows = [(n, *tried[n][0], tried[n][1].estimate) for n in sorted(tried)]
     table = pd.DataFrame(rows, columns=["total", "power", "low", "high", "type_1_error"])
+    table.attrs = {"target": power, "alpha": alpha}  # for the chart of the search
     rule = f"at {alpha:g} with {ADJUSTMENTS[adjust]}"
     return Plan(design.resized(enough), *tried[enough], table, rule)
 

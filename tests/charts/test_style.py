@@ -2,9 +2,11 @@ import copy
 import pickle
 
 import altair as alt
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbconvert import HTMLExporter
 
 from difkit.charts import style
 
@@ -22,7 +24,7 @@ def global_state():
 def test_a_chart_of_any_size_is_shown_as_jupyterlabs_own_type_and_changes_no_setting():
     before = global_state()
     bundle, _ = dots(6000)._repr_mimebundle_()
-    assert set(bundle) == {"application/vnd.vegalite.v5+json", "text/plain"}
+    assert set(bundle) == {"application/vnd.vegalite.v5+json", "image/png", "text/plain"}
     assert [len(rows) for rows in bundle[style.VEGA_LITE]["datasets"].values()] == [6000]
     assert global_state() == before
 
@@ -76,3 +78,16 @@ def test_many_groups_each_get_their_own_pair_of_colour_and_dash():
     names = [f"g{k}" for k in range(30)]
     pairs = zip(style.scale(names).range, style.scale(names, style.DASHES).range, strict=True)
     assert len({str(pair) for pair in pairs}) == 30
+
+
+def test_a_chart_survives_export_to_html():
+    data, metadata = dots()._repr_mimebundle_()
+    output = nbformat.v4.new_output("display_data", data, metadata=metadata)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
+    page, _ = HTMLExporter().from_notebook_node(notebook)
+    assert f"data:image/png;base64,{data['image/png']}" in page
+
+
+def test_a_chart_obeys_altairs_renderer():
+    with alt.renderers.enable("svg"):
+        assert "image/svg+xml" in dots()._repr_mimebundle_()

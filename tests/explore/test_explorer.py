@@ -38,6 +38,7 @@ def test_a_move_sends_new_data_and_code_but_no_new_chart():
         "status": "5 2 1",
         "code": "x = 5",
         "state": "done",
+        "positions": "Across: 5. Up: 2.",
     }
 
 
@@ -74,14 +75,14 @@ def test_results_stream_and_a_move_drops_stale_work():
 def test_a_failure_is_shown_in_words_and_the_next_move_works():
     def fragile(x, y, seed):
         if x == 0:
-            raise ValueError("Nobody is left.")
+            raise ValueError("Nobody is left; pass another group.")
         yield from echo(x, y, seed)
 
     explorer = explorer_of(fragile).set(x=0)
     with pytest.raises(ValueError, match="Nobody"):
         explorer.wait()
     assert explorer.view.frame["state"] == "failed"
-    assert "Nobody is left." in explorer.view.frame["status"]
+    assert "no result: Nobody is left. Try others." in explorer.view.frame["status"]
     assert explorer.set(x=4).wait().status == "4 2 1"
 
 
@@ -97,3 +98,15 @@ def test_numpy_values_and_nan_reach_the_browser_as_json():
 def test_an_unknown_control_is_named():
     with pytest.raises(ValueError, match=r"'z'.*x, y"):
         explorer_of(echo).set(z=1)
+
+
+def test_stopping_keeps_the_result_so_far_and_the_next_move_runs_to_its_end():
+    def endless(x, y, seed):
+        while x == 1:
+            yield Frame({}, "So far.")
+        yield Frame({}, "Finished.")
+
+    explorer = explorer_of(endless)
+    explorer.stop()
+    assert explorer.wait().status == "Stopped. So far."
+    assert explorer.set(x=2).wait().status == "Finished."

@@ -25,9 +25,9 @@ def test_without_dif_there_is_no_power_rather_than_zero_power():
 
 def test_failed_replications_are_counted_in_words():
     def broken(data):
-        raise ValueError("No luck")
+        raise ValueError("No luck; try another se")
 
     *_, study = growing_study(dk.designs.harpole(), {"Broken": broken}, 3, seed=1)
     assert "Failed fits: 3." in progress(study, 3)
-    assert "No luck" in progress(study, 3)
+    assert progress(study, 3).endswith("No luck.")
     assert rate_rows(study, ["Broken"], "power")[0]["label"] == "no such items tested"
