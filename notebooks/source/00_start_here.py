@@ -28,7 +28,7 @@
 import numpy as np
 
 import difkit as dk
-from difkit.exercises import check, check_environment
+from difkit.exercises import check, check_environment, check_lesson
 
 check_environment()
 
@@ -154,7 +154,7 @@ print(f"Type I error: {np.mean(np.array(p_values) < 0.05):.3f}")
 # that. `dk.simulate` runs the same loop for you, and adds a 95% interval.
 
 # %%
-study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1, progress=False)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1)
 study.summary.set_index("outcome").loc[["type_1_error"], ["estimate", "low", "high"]].round(3)
 
 # %% [markdown]
@@ -262,6 +262,12 @@ check("0.2", mens_mean)
 # The men's mean falls to -0.10, just below the women's. Men of that level should act no more than
 # women do, so now 7 of the *Do* items are flagged. Three sets of anchors have given three answers
 # to "are the men more aggressive?". Always report which anchors you used, and why.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(0)
 
 # %% [markdown]
 # ## Take-aways

@@ -28,7 +28,7 @@ import numpy as np
 from scipy.special import expit  # the logistic function, 1 / (1 + exp(-x))
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 data = dk.datasets.math_exam()
 exam = data.to_frame()
@@ -346,6 +346,12 @@ check("1.3", dif_part)
 # It shrinks to -0.021, about a quarter of what it was. The curves are as far apart as before, but
 # they part where hardly any focal people are. A shift in $b$ describes the item, and the gap in
 # score describes what it does to this group. A good report gives both.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(1)
 
 # %% [markdown]
 # ## Take-aways

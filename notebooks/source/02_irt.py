@@ -31,7 +31,7 @@ import pandas as pd
 from scipy.special import expit  # the logistic function, 1 / (1 + exp(-x))
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 data = dk.datasets.math_exam().select(groups="2")
 exam = data.to_frame()[list(data.items)]
@@ -388,6 +388,12 @@ check("2.3", linked)
 # %% [markdown] tags=["solution"]
 # They become 1.2 and 1.0, the reference group's values. What looked like non-uniform DIF was only a
 # wider group. This conversion is called **linking**, and lesson 04 starts from it.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(2)
 
 # %% [markdown]
 # ## Take-aways

@@ -34,7 +34,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 data = dk.datasets.math_exam()
 exam = data.to_frame()
@@ -366,6 +366,12 @@ check("3.3", false_dif)
 # the less able, and a steep item notices that best. Having 40,000 people only makes the false
 # verdict surer. The Wald test, which matches on the trait, flags nothing. A board that dropped such
 # items would be throwing away its most informative ones.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(3)
 
 # %% [markdown]
 # ## Take-aways

@@ -35,7 +35,7 @@ from scipy.stats import chi2
 
 import difkit as dk
 from difkit.charts.wald import difficulty_pairs
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.simulation.practice import practice_design
 
 design = replace(practice_design(12, sizes=(1000, 1000)), means=(0, -0.8), sds=(1, 1.3))
@@ -370,7 +370,14 @@ pd.DataFrame(statistics).loc[result.flagged].round(1)
 # %% [markdown]
 # Supplemented EM (`sem`) gives the exact values to the digit shown. The cheaper cross-product
 # estimate, built from each person's gradient, is within 10% here.
-#
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(4)
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Separate fits have separate scales. Anchors link them.

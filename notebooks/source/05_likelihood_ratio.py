@@ -35,7 +35,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.methods.one_item import profile_loglik
 
 quiz = dk.datasets.spisa()
@@ -362,6 +362,12 @@ check("5.3", joint)
 # $G^2$ is 110.3 on 3 df, where 7.8 would be significant, and one planned test needs no adjustment.
 # But it shows only that *at least one* of the three has DIF. It does not confirm the hunch:
 # `economy1` alone gave 85.6, and it is the only one of them that the 2PL flags.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(5)
 
 # %% [markdown]
 # ## Take-aways

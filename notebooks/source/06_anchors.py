@@ -29,7 +29,7 @@ import numpy as np
 import pandas as pd
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 exam = dk.datasets.math_exam()
 first_three = ["quad", "deriv", "elasticity"]
@@ -358,6 +358,12 @@ check("6.3", n_flagged)
 # They flag 5, 1 and 5 items, and no item is on all three lists. Unlike the exam, this questionnaire
 # has no clear majority of items that agree, and only 73 men. The honest report says that *Do* and
 # *Want* items differ from each other, and names no single item as the culprit.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(6)
 
 # %% [markdown]
 # ## Take-aways

@@ -31,7 +31,7 @@ import pandas as pd
 from scipy.special import expit
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 items = dk.Items(slope=np.full(8, 1.5), difficulty=np.array([0, 0.5, -1, -0.3, 0.3, 1, 0, 0]))
 anchors = ["item03", "item04", "item05", "item06"]
@@ -172,7 +172,7 @@ kinds = {
     "crossing": fair.with_dif("item01", slope=-0.6, difficulty=0.2),
 }
 forms = {form: partial(dk.mimic, form=form) for form in ("uniform", "interaction")}
-study = dk.simulate(kinds, forms, replications=60, seed=1, progress=False)
+study = dk.simulate(kinds, forms, replications=60, seed=1)
 
 power = study.summary.query("outcome == 'power'").set_index(["design", "method"])
 power[["estimate", "low", "high"]].round(2)
@@ -362,6 +362,12 @@ check("7.4", age_impact)
 # and older people now seem less depressed. An anchor must be free of DIF for *every* cause in the
 # model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report
 # both.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(7)
 
 # %% [markdown]
 # ## Take-aways

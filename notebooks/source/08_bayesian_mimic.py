@@ -37,7 +37,7 @@ import pandas as pd
 from scipy.special import expit
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 rng = np.random.default_rng(1)
 theta = rng.normal(size=60)
@@ -133,7 +133,7 @@ fair = dk.Design(sizes=(500, 500), means=(0, -0.5), items=items)
 exam = fair.with_dif("item01", difficulty=0.5).with_dif("item02", slope=-0.8)
 data = exam.sample(seed=3)
 
-result = dk.bayesian_mimic(data, anchors, "2pl", adjust="none", progress=False)
+result = dk.bayesian_mimic(data, anchors, "2pl", adjust="none")
 result.fit.plot_traces(["item02"])
 
 # %% [markdown]
@@ -264,7 +264,7 @@ wide = dk.bayesian_mimic(  # only to get the data into the form that Stan wants
 shared = {"alpha": [1.5] * 8, "intercept": [0] * 8, "free_beta": [0] * 6, "focal_mu": [0]}
 starts = iter([shared | {"free_omega": [0] * 6}, shared | {"free_omega": [-3] * 6}])
 
-short = Settings(draws=200, warmup=150, retries=0, progress=False)
+short = Settings(draws=200, warmup=150, retries=0)
 run = nuts("mimic_marginal", wide.stan_data, short, init=lambda rng: next(starts))
 print("Problems:", ", ".join(run.diagnostics.problems))
 
@@ -394,7 +394,7 @@ check("8.3", smallest_sd)
 
 # %% tags=["nbval-ignore-output"]
 few = exam.resized(100).sample(seed=1)
-brief = {"draws": 150, "warmup": 100, "retries": 0, "progress": False}
+brief = {"draws": 150, "warmup": 100, "retries": 0}
 
 for name in ("marginal", "per_person"):
     found = dk.bayesian_mimic(few, anchors, "2pl", program=name, **brief)
@@ -405,7 +405,14 @@ print(found.table.loc["item02", "note"])
 # You waited mostly for the second program, and its 300 draws are worth fewer. The traits and the
 # slopes hold each other in place, so neither can move far in one step. The last line is what you
 # get in place of a verdict when a run fails its checks, as one this short will.
-#
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(8)
+
+# %% [markdown]
 # ## Take-aways
 #
 # - The posterior is prior times likelihood. MCMC draws from it, and you answer questions by

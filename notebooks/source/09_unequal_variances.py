@@ -31,7 +31,7 @@ import numpy as np
 import pandas as pd
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 college = dk.designs.harpole(sizes=(500, 500), focal_sd=0.5, dif_size=0.5)
 data = college.sample(seed=1)
@@ -93,7 +93,9 @@ dk.explore.wald_against_mimic()
 
 # %% [markdown]
 # The bars are computed now, from 50 replications. The tables beside them are Harpole's, from 100,
-# with the condition on screen outlined. At first the SDs are equal, and both methods do well: their
+# with the condition on screen outlined if he ran it with this model. His **accuracy**, the share of
+# items given their true kind of DIF, agrees with ours. His Wald test flagged less than ours does,
+# so do not expect the top two rows to match; section 5 returns to that. At first the SDs are equal, and both methods do well: their
 # Type I errors are below the dashed line, their power is 77% and 71%, and in the bottom row their
 # slopes have little bias.
 #
@@ -173,7 +175,7 @@ counts.loc[kinds, kinds]
 # **accuracy**.
 
 # %%
-study = dk.simulate(design, {"Wald": dk.wald}, replications=25, seed=1, progress=False)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=25, seed=1)
 print(f"By hand: {np.mean(np.array(found) == true * 25):.3f}")
 print(f"Library: {study.rate('Wald', 'accuracy').estimate:.3f}")
 
@@ -335,6 +337,12 @@ check("9.3", only_with_one_sd)
 # By these anchors the women's SD is 0.74 of the men's, and ignoring that sends 3 more items to
 # review. Unequal spreads are no invention of simulation studies. If a report uses a MIMIC model,
 # ask whether the SDs were free.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(9)
 
 # %% [markdown]
 # ## Take-aways

@@ -43,7 +43,7 @@ import numpy as np
 import pandas as pd
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.resources import resource
 
 file = resource("data") / "phq9.csv"  # for your own: file = "my_answers.csv"
@@ -411,6 +411,12 @@ check("10.3", mens_mean)
 # Men are at -0.33, against -0.39 with DIF ignored. So most of the gap is impact, and the change is
 # under the 0.1 of our plan. Notice that `interest` is now an anchor, and that `self_harm` is
 # flagged. DIF belongs to an item *and* a comparison.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(10)
 
 # %% [markdown]
 # ## Take-aways

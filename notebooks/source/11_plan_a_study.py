@@ -41,7 +41,7 @@ import pandas as pd
 from scipy.stats import norm, ttest_ind
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.methods.one_item import item_difference
 
 pilot = dk.datasets.verbal_aggression()
@@ -84,7 +84,7 @@ print(f"People needed: {316 * (2.8 * se / 0.64) ** 2:.0f}")
 no_dif = replace(dk.Design.from_fit(dk.fit_irt(pilot, "rasch")), anchors=bus_items)
 design = no_dif.with_dif(["S2DoScold", "S2WantShout", "S3DoCurse"], difficulty=0.64)
 
-study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1, progress=False)
+study = dk.simulate(design, {"Wald": dk.wald}, replications=50, seed=1)
 print("Power with 316 people: {:.0%} ({:.0%} to {:.0%})".format(*study.rate("Wald", "power")))
 
 # %% [markdown]
@@ -94,7 +94,7 @@ print("Power with 316 people: {:.0%} ({:.0%} to {:.0%})".format(*study.rate("Wal
 # %%
 from difkit.charts.power import search_for_size
 
-plan = dk.sample_size(design, power=0.8, replications=40, seed=1, progress=False)
+plan = dk.sample_size(design, power=0.8, replications=40, seed=1)
 print(plan)
 search_for_size(plan.table)
 
@@ -178,7 +178,7 @@ grid = [
     replace(design, sizes=(300, 300), means=(0, impact), condition={"impact": impact})
     for impact in (0.0, 0.5, 1.0)
 ]
-comparison = dk.simulate(grid, methods, replications=30, seed=1, progress=False)
+comparison = dk.simulate(grid, methods, replications=30, seed=1)
 
 errors = comparison.summary.query("outcome == 'type_1_error'")
 errors = errors.pivot_table("estimate", "impact", "method", sort=False)
@@ -222,7 +222,7 @@ rows.set_index(["outcome", "method"]).sort_index()[["estimate", "low", "high", "
 unlucky = design.with_dif(["S1WantScold", "S1DoScold"], difficulty=0.64)
 for total in (800, 3200):
     sized = unlucky.resized(total)
-    run = dk.simulate(sized, {"Wald": dk.wald}, replications=30, seed=1, progress=False)
+    run = dk.simulate(sized, {"Wald": dk.wald}, replications=30, seed=1)
     power, error = (run.rate("Wald", outcome).estimate for outcome in ("power", "type_1_error"))
     print(f"{total:,} people: power {power:.0%}, Type I error {error:.0%}")
 
@@ -239,7 +239,7 @@ for total in (800, 3200):
 
 # %%
 final = replace(design, sizes=(450, 450))
-run = dk.simulate(final, {"Wald": dk.wald}, replications=100, seed=2, adjust="bh", progress=False)
+run = dk.simulate(final, {"Wald": dk.wald}, replications=100, seed=2, adjust="bh")
 print("Power: {:.0%} ({:.0%} to {:.0%})".format(*run.rate("Wald", "power")))
 
 # %% [markdown]
@@ -320,7 +320,7 @@ lopsided_power = ...
 
 # %% tags=["solution"]
 lopsided = replace(design, sizes=(750, 150))
-run = dk.simulate(lopsided, {"Wald": dk.wald}, replications=50, seed=2, adjust="bh", progress=False)
+run = dk.simulate(lopsided, {"Wald": dk.wald}, replications=50, seed=2, adjust="bh")
 lopsided_power = run.rate("Wald", "power").estimate
 print(f"{lopsided_power:.3f}")
 
@@ -330,6 +330,12 @@ check("11.3", lopsided_power)
 # %% [markdown] tags=["solution"]
 # Power falls to 59%, for the same money. By the rule of section 3, these 900 are worth 500 in equal
 # groups. Set a target for each group, and keep recruiting until the smaller one reaches it.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(11)
 
 # %% [markdown]
 # ## Take-aways

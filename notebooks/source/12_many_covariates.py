@@ -30,7 +30,7 @@ import numpy as np
 import pandas as pd
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 
 quiz = dk.datasets.spisa()
 rates = quiz.to_frame().pivot_table("economy1", index="spon", columns="gender", observed=True)
@@ -191,7 +191,7 @@ worlds = {
     "unequal slopes": dk.designs.many_covariates(600, dif_size=0, impact=0, slope_ratio=3),
     "both": dk.designs.many_covariates(600, dif_size=0, impact=1.5, slope_ratio=3),
 }
-study = dk.simulate(worlds, {"Tree": splits}, replications=20, seed=1, progress=False)
+study = dk.simulate(worlds, {"Tree": splits}, replications=20, seed=1)
 study.summary.set_index("design")[["estimate", "low", "high"]].round(2)
 
 # %% [markdown]
@@ -400,6 +400,12 @@ check("12.3", n_selected)
 # %% [markdown] tags=["solution"]
 # AIC selects 11 items, of which 7 are clean. It aims at good prediction, where a useless small
 # effect costs little. For a list of suspects that people must review, BIC is the safer default.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(12)
 
 # %% [markdown]
 # ## Take-aways

@@ -30,7 +30,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 import difkit as dk
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.simulation.hidden_classes import hidden_classes
 
 data = hidden_classes(overlap=0.5).sample(seed=2)
@@ -238,7 +238,7 @@ dk.charts.column_lines(curves, "From a gap to a class", "Estimated gap", "Probab
 # exam of lesson 01, without telling it that five questions were the same for both batches.
 
 # %%
-exam = dk.item_mixture(dk.datasets.math_exam(), model="rasch", progress=False)
+exam = dk.item_mixture(dk.datasets.math_exam(), model="rasch")
 exam.plot()
 
 # %% [markdown]
@@ -270,7 +270,7 @@ print(f"By hand {float(each.mean()):.2f}, library {exam.probabilities['hesse']:.
 anger = dk.datasets.verbal_aggression()
 mode = ["do" if "Do" in item else "want" for item in anger.items]
 
-why = dk.item_mixture(anger, anger.items[:6], "rasch", properties={"mode": mode}, progress=False)
+why = dk.item_mixture(anger, anger.items[:6], "rasch", properties={"mode": mode})
 why.explanation.round(1)
 
 # %% [markdown]
@@ -368,6 +368,12 @@ check("13.3", probability)
 # The probability is only 0.33. The Wald test asks whether the gap is exactly zero, and the mixture
 # whether it is too large for the spike. The spike's width thus states what you call negligible.
 # If a gap of 0.2 matters to you, narrow it: `dk.item_mixture(..., spike=0.04)`.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(13)
 
 # %% [markdown]
 # ## Take-aways

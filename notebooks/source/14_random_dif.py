@@ -29,7 +29,7 @@ import numpy as np
 
 import difkit as dk
 from difkit.charts.mixed import dif_map
-from difkit.exercises import check
+from difkit.exercises import check, check_lesson
 from difkit.simulation.countries import many_countries
 
 design = many_countries(countries=16, people=150, dif_sd=[0.1, 0.1, 0.5, 0.1] * 3)
@@ -174,7 +174,7 @@ dk.explore.random_dif()
 # estimate. It takes several seconds.
 
 # %% tags=["nbval-ignore-output"]
-by_item = dk.mixed_model(survey, items="fixed", groups="random", progress=False)
+by_item = dk.mixed_model(survey, items="fixed", groups="random")
 print(f"Sampler's checks passed: {by_item.diagnostics.passed}")
 by_item.plot_spread()
 
@@ -207,7 +207,7 @@ by_item.plot_map()
 
 # %% tags=["nbval-ignore-output"]
 aggression = dk.datasets.verbal_aggression()
-plain = dk.mixed_model(aggression, items="random", groups="fixed", progress=False)
+plain = dk.mixed_model(aggression, items="random", groups="fixed")
 plain.spread.round(1)
 
 # %% [markdown]
@@ -217,7 +217,7 @@ plain.spread.round(1)
 
 # %% tags=["nbval-ignore-output"]
 properties = {"do": ["Do" in item for item in aggression.items]}
-explained = dk.mixed_model(aggression, items="random", properties=properties, progress=False)
+explained = dk.mixed_model(aggression, items="random", properties=properties)
 
 print(f"SD of the unexplained DIF: {explained.spread.loc[('DIF', 'male'), 'mean']:.1f}")
 explained.property_effects[["mean", "low", "high"]].round(1)
@@ -360,6 +360,12 @@ check("14.3", n_items)
 # It takes 36 items, and the number of pupils plays no part. The items must also err independently.
 # If they were all wordy, and one language is long-winded, the errors would lean one way, as in
 # section 6, and no length of test would average them out.
+
+# %% [markdown]
+# Which of this lesson's exercises have you got right?
+
+# %% tags=["nbval-ignore-output"]
+check_lesson(14)
 
 # %% [markdown]
 # ## Take-aways
