@@ -1,77 +1,63 @@
-"""Describe designs and methods well enough to tell one study's folder from another's."""
+"""Describe all that a study's results depend on: its designs, its methods and difkit itself."""
 
-import dis
 import hashlib
-import inspect
 import json
-import re
 from collections.abc import Mapping
-from functools import partial
-from types import CodeType
+from dataclasses import fields
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from difkit.resources import resource
 from difkit.simulation.design import Design
+from difkit.simulation.digests import digest, parts_of, text_of
 from difkit.simulation.replication import Method
 
-DRAWS = 20  # of the items, since two functions that draw them may agree now and then
+STATED = ("sizes", "means", "sds", "groups", "item_names", "anchors", "model")
+# These parts of the package show results, and compute none.
+PRESENTATION = {"charts", "cli.py", "exercises", "explore", "reporting", "teaching", "bundled"}
 
 
 def describe_design(design: Design, condition: Mapping[str, object], seed: int) -> dict[str, Any]:
-    digest = hashlib.sha256()
-    for number in range(DRAWS):
-        for values in vars(design.truth((seed, number))).values():
-            digest.update(" ".join(f"{value:.6f}" for value in np.ravel(values)).encode())
-    if type(design) is not Design:  # a subclass draws more than `truth` shows
-        digest.update(design.sample((seed, 0)).to_frame().to_csv(float_format="%.6f").encode())
-    stated = ("sizes", "means", "sds", "groups", "item_names", "anchors", "model")
-    described = {name: getattr(design, name) for name in stated}
-    described |= {"seed": seed, "items": digest.hexdigest()[:16], "condition": dict(condition)}
+    described = {name: getattr(design, name) for name in STATED}
+    described |= {"seed": seed, "condition": dict(condition)}
+    for name in (one.name for one in fields(design)):  # the items, and what a subclass adds
+        described.setdefault(name, digest(getattr(design, name)))
+    described["kind"] = digest(type(design))
+    described["first_data_set"] = digest(design.sample((seed, 0)).answers)  # NumPy's stream
     return json.loads(json.dumps(described, default=_plain))
 
 
-def describe_method(method: Method) -> str:
-    """Its name and set arguments and, unless it is difkit's, a digest of its code."""
-    if isinstance(method, partial):
-        given = [*map(_text, method.args)]
-        given += [f"{name}={_text(value)}" for name, value in sorted(method.keywords.items())]
-        return f"{describe_method(method.func)}({', '.join(given)})"
-    method = inspect.unwrap(method)
-    if not inspect.isfunction(method):
-        return _text(method)
-    if (method.__module__ or "").startswith("difkit."):
-        return f"dk.{method.__name__}"
-    outside = {name: method.__globals__.get(name) for name in _globals(method.__code__)}
-    settings = {
-        name: value
-        for name, value in {**outside, **inspect.getclosurevars(method).nonlocals}.items()
-        if isinstance(value, int | float | str | tuple | partial)
-    }
-    parts = [_code(method.__code__, method.__doc__), sorted(settings.items())]
-    parts += [method.__defaults__, method.__kwdefaults__]
-    return f"{method.__name__}#{hashlib.sha256(_text(parts).encode()).hexdigest()[:12]}"
+def describe_method(method: Method) -> dict[str, Any]:
+    """How it is called, for people to read, and a digest of each part that decides its results."""
+    parts = {name: digest(part) for name, part in parts_of(method).items()}
+    return {"call": _call(method), "parts": parts}
 
 
-def _globals(code: CodeType) -> set[str]:
-    """The global names that it reads, in its lambdas and comprehensions too."""
-    own = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    return own.union(*(_globals(c) for c in code.co_consts if isinstance(c, CodeType)))
-
-
-def _code(code: CodeType, docstring: str | None = None) -> Any:
-    """What the code does, without the file and lines at which it stands."""
-    constants = [
-        _code(c) if isinstance(c, CodeType) else sorted(map(repr, c)) if type(c) is frozenset else c
-        for c in code.co_consts
-        if c != docstring
+@cache
+def describe_difkit() -> str:
+    """A digest of all the code that computes. Reading it as text evens out the line endings."""
+    package = Path(__file__).parents[1]
+    python = [
+        path
+        for path in package.rglob("*.py")
+        if path.relative_to(package).parts[0] not in PRESENTATION
     ]
-    return code.co_code, code.co_names, constants
+    stan = resource("stan").rglob("*.stan")
+    texts = sorted(path.read_text(encoding="utf-8") for path in [*python, *stan])
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
-def _text(value: object) -> str:
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))  # addresses differ from run to run
+def _call(method: Method) -> str:
+    if isinstance(method, partial):
+        given = [*map(text_of, method.args)]
+        given += [f"{name}={text_of(value)}" for name, value in sorted(method.keywords.items())]
+        return f"{_call(method.func)}({', '.join(given)})"
+    name = getattr(method, "__name__", type(method).__name__)
+    return f"dk.{name}" if (getattr(method, "__module__", "") or "").startswith("difkit.") else name
 
 
 def _plain(value: object) -> object:
-    return value.item() if isinstance(value, np.generic) else _text(value)
+    return value.item() if isinstance(value, np.generic) else text_of(value)

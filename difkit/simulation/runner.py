@@ -1,28 +1,34 @@
 """Run a simulation study: many replications of many designs, in parallel, saved as it goes."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from difkit.basics.arguments import check_whole, is_whole
+from difkit.basics.version import VERSION
 from difkit.basics.waiting import progress_bar
 from difkit.results import Adjustment, check_decision_rule
 from difkit.simulation import folder as saved
 from difkit.simulation.design import Design
-from difkit.simulation.identity import describe_design, describe_method
+from difkit.simulation.identity import describe_design, describe_difkit, describe_method
+from difkit.simulation.outcomes import Outcomes
 from difkit.simulation.packing import pack
 from difkit.simulation.replication import AnchorSource, Method, Replication, replicate
 from difkit.simulation.study import COLUMNS, Study
 
 PATIENCE = 20  # a method that fails this often in the same words, and never works, has a mistake
+RECHECKED = 2  # saved replications that each method must repeat before a folder is trusted
+REPEATS = 5  # a method that gives one new result this many more times is changed, not random
 
 
 class NoResultsError(ValueError):
@@ -55,7 +61,8 @@ def simulate(
         adjust: how p is first adjusted for many tests: "none", "bh", "holm" or "bonferroni".
         workers: the number of processes, or -1 for all cores. By default one, or what an enclosing
             `joblib.parallel_config` says. The results are the same for any number.
-        folder: where to save each replication. Repeat the call to resume, or to add replications.
+        folder: where to save each replication. Repeat the call to resume, to add replications or to
+            retry failures. A folder whose results this call might not give is refused, and kept.
         progress: show a bar. By default it appears once a study has run for five seconds.
 
     Reference:
@@ -72,41 +79,114 @@ def simulate(
     _check(methods, replications, anchors, workers)
     check_decision_rule(adjust, alpha)
     rule = {"anchors": anchors, "alpha": float(alpha), "adjust": adjust}
-    path, done = None if folder is None else Path(folder).expanduser(), []
-    if path:
-        described = list(map(describe_design, designs, conditions, seeds, strict=False))
-        names = {name: describe_method(method) for name, method in methods.items()}
-        saved.claim(path, {"methods": names, **rule, "designs": described})
-        done = [pack(one) for one in saved.read_replications(path) if one.number < replications]
+    work = _Work(designs, seeds, methods, rule)
+    if folder is None:
+        return Study(_complete(work, [], replications, workers, progress, None), conditions)
 
+    path = Path(folder).expanduser()
+    plan = {
+        "difkit": VERSION,
+        "code": describe_difkit(),
+        "methods": {name: describe_method(method) for name, method in methods.items()},
+        **rule,
+        "designs": list(map(describe_design, designs, conditions, seeds, strict=True)),
+    }
+    with saved.claimed(path, plan) as earlier:
+        if stale := _stale_method(work, earlier):
+            raise saved.refusal(
+                path, f"holds results that the method {stale!r} no longer gives on the same data"
+            )
+        try:
+            done = _complete(work, earlier, replications, workers, progress, path)
+        except NoResultsError:
+            if not any(one.outcomes for one in saved.read_replications(path)):
+                saved.discard(path)  # so that the corrected call can use the same folder
+            raise
+    return Study(done, conditions)
+
+
+@dataclass(frozen=True)
+class _Work:
+    """All that is needed to run any of a study's replications."""
+
+    designs: list[Design]
+    seeds: list[int]
+    methods: Mapping[str, Method]
+    rule: dict[str, Any]
+
+    def task(self, place: int, number: int, names: Iterable[str]) -> Callable[[], Replication]:
+        """These methods on one data set. A worker is sent only the design that it needs."""
+        methods = {name: self.methods[name] for name in names}
+        design, seed = self.designs[place], self.seeds[place]
+        return partial(_run, design, methods, seed, number, place, self.rule)
+
+
+def _complete(
+    work: _Work,
+    earlier: list[Replication],
+    replications: int,
+    workers: int | None,
+    progress: bool | None,
+    path: Path | None,
+) -> list[Replication]:
+    """Run what is missing, and once more what failed, since its cause may have been mended."""
+    done = {(one.design, one.number): one for one in earlier if one.number < replications}
+    finished = [one for one in done.values() if not one.failures]
+    to_retry = {key: one.failures for key, one in done.items() if one.failures}
+    skipped = done.keys() - to_retry.keys()
     # All designs advance together, so that a study cut short is still balanced.
-    have = {(one.design, one.number) for one in done}
     tasks = (
-        delayed(_run)(designs[d], methods, seeds[d], number, d, rule)
+        delayed(work.task(place, number, to_retry.get((place, number), work.methods)))()
         for number in range(replications)
-        for d in range(len(designs))
-        if (d, number) not in have
+        for place in range(len(work.designs))
+        if (place, number) not in skipped
     )
-    total, delay = replications * len(designs), 0 if progress else 5
-    watch, parallel = _Watch(methods, total), Parallel(workers, return_as="generator_unordered")
-    bar = progress_bar(
-        "Simulating", total, initial=len(done), delay=delay, disable=progress is False
-    )
-    try:
-        for one in done:
+    total, delay = replications * len(work.designs), 0 if progress else 5
+    watch = _Watch(work.methods, total)
+    for one in finished:
+        watch.see(one)
+    parallel = Parallel(workers, return_as="generator_unordered")
+    hidden = progress is False
+    bar = progress_bar("Simulating", total, initial=len(finished), delay=delay, disable=hidden)
+    with bar, _one_thread(), closing(parallel(tasks)) as results:
+        for one in results:
+            if before := done.get((one.design, one.number)):
+                one = replace(one, outcomes=before.outcomes | one.outcomes)
+            if path and not (before and before.failures == one.failures):
+                saved.append(path, one)
+            done[one.design, one.number] = pack(one)
             watch.see(one)
-        with bar, _one_thread(), closing(parallel(tasks)) as results:
-            for one in results:
-                if path:
-                    saved.append(path, one)
-                done.append(pack(one))
-                watch.see(one)
-                bar.update()
-    except NoResultsError:
-        if path and not any(one.outcomes for one in saved.read_replications(path)):
-            saved.discard(path)  # so that the corrected call can use the same folder
-        raise
-    return Study(sorted(done, key=lambda one: (one.design, one.number)), conditions)
+            bar.update()
+    return [_in_order(done[key], work.methods) for key in sorted(done)]
+
+
+def _in_order(one: Replication, names: Iterable[str]) -> Replication:
+    """With its methods in today's order, however they were saved."""
+    outcomes = {name: one.outcomes[name] for name in names if name in one.outcomes}
+    return replace(one, outcomes=outcomes)
+
+
+def _stale_method(work: _Work, earlier: list[Replication]) -> str:
+    """Run a few saved replications again, to catch what no digest sees, such as an edited file."""
+    for name in work.methods:
+        with_result = (one for one in earlier if name in one.outcomes)
+        for one in islice(with_result, RECHECKED):
+            run = work.task(one.design, one.number, [name])
+            today = run().outcomes.get(name, {})
+            if _agree(today, one.outcomes[name]):
+                continue
+            # A method that draws random numbers without a seed does not even agree with itself.
+            if all(_agree(today, run().outcomes.get(name, {})) for _ in range(REPEATS)):
+                return name
+            break
+    return ""
+
+
+def _agree(first: Outcomes, second: Outcomes) -> bool:
+    """Equal, but for the last digits in which two computers' estimates differ."""
+    return first.keys() == second.keys() and all(
+        np.allclose(first[name], second[name], rtol=0, atol=1e-3, equal_nan=True) for name in first
+    )
 
 
 def _run(
@@ -158,7 +238,7 @@ class _Watch:
             raise NoResultsError("\n".join(hopeless.values()))
         for name in sorted(hopeless.keys() - self.warned):
             self.warned.add(name)
-            warnings.warn(hopeless[name], stacklevel=3)
+            warnings.warn(hopeless[name], stacklevel=4)
 
 
 def _grid(given: Any) -> tuple[list[Design], list[dict[str, object]]]:

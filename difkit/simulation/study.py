@@ -14,7 +14,6 @@ from scipy.special import stdtrit
 
 from difkit.results.display import Display, Displayed
 from difkit.simulation.folder import read_plan, read_replications
-from difkit.simulation.packing import pack
 from difkit.simulation.replication import Replication
 
 # The tables' own columns, which a design's condition must leave free.
@@ -78,8 +77,7 @@ class Study(Displayed):
         """
         path = Path(folder).expanduser()
         conditions = [design["condition"] for design in read_plan(path)["designs"]]
-        done = map(pack, read_replications(path))
-        return cls(sorted(done, key=lambda one: (one.design, one.number)), conditions)
+        return cls(read_replications(path), conditions)
 
     def where(self, **condition: object) -> Study:
         """The part of a grid whose designs have these labels."""

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import difkit as dk
-from difkit.simulation.identity import describe_method
+from difkit.simulation import Counts, identity, runner
 
 DESIGN = dk.designs.harpole((200, 200))
 WALD = {"Wald": dk.wald}
@@ -22,6 +22,10 @@ def lines(folder):
     return (folder / "replications.jsonl").read_bytes().splitlines(keepends=True)
 
 
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+
 def test_a_version_1_folder_opens():
     study = dk.Study.load(VERSION_1)
     assert study.conditions == [{"sizes": "200:200", "focal_sd": sd} for sd in (0.5, 1.5)]
@@ -30,14 +34,18 @@ def test_a_version_1_folder_opens():
     assert len(study.confusion) == 32
 
 
-def test_a_version_1_folder_resumes(tmp_path):
+def test_a_version_1_folder_is_kept_and_not_extended(tmp_path):
     shutil.copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
     grid = [dk.designs.harpole((200, 200), sd) for sd in (0.5, 1.5)]
-    study = dk.simulate(grid, WALD, 2, seed=1, folder=tmp_path)
-    assert study.replications[:3] == dk.Study.load(VERSION_1).replications
-    assert len(study.replications) == 4
-    assert lines(tmp_path)[:3] == lines(VERSION_1)[:3]
-    assert len(lines(tmp_path)) == 5  # the line that was cut short stays, and is passed over
+    with pytest.raises(ValueError, match=r"did not record.*Study\.load still opens it"):
+        dk.simulate(grid, WALD, 2, seed=1, folder=tmp_path)
+    assert contents(tmp_path) == contents(VERSION_1)
+
+
+def test_a_version_2_folder_opens():
+    study = dk.Study.load(VERSION_1.with_name("version_2"))
+    assert study.summary.groupby("method")["replications"].max().to_dict() == {"Mine": 2, "Wald": 2}
+    assert study.failures.empty  # the later lines hold the retries
 
 
 def test_a_study_killed_outright_resumes_with_nothing_lost_or_repeated(tmp_path):
@@ -78,7 +86,7 @@ def test_only_what_is_missing_is_run(tmp_path):
     for replications in (3, 5, 2):
         study = dk.simulate(DESIGN, {"m": counted}, replications, folder=tmp_path / "new/study")
         assert len(study.replications) == replications
-    assert len(calls) == 5
+    assert len(calls) == 5 + 2 * runner.RECHECKED  # the two later calls check what is saved
 
 
 @pytest.mark.parametrize(
@@ -103,31 +111,113 @@ def test_only_what_is_missing_is_run(tmp_path):
 )
 def test_a_folder_from_another_study_is_refused_and_left_alone(changes, words, tmp_path):
     dk.simulate(DESIGN, WALD, 1, folder=tmp_path)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = contents(tmp_path)
     with pytest.raises(ValueError, match=f"another study.*{words}"):
         dk.simulate(**{"design": DESIGN, "methods": WALD, **changes}, folder=tmp_path)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert contents(tmp_path) == before
 
 
-def test_an_edited_function_is_another_method_but_a_rerun_cell_is_not():
-    def defined(body, cut=1):
-        namespace = {"CUT": cut}
-        exec(f"{body[0]}def mine(data):\n    return {body[1]}", namespace)
-        return describe_method(namespace["mine"])
+def test_failures_are_retried_and_nothing_else(tmp_path):
+    def mine(data):
+        return np.full(20, 0.5) if data.answers[0, 0] else forgotten(data)  # noqa: F821
 
-    original = defined(("", "[x + CUT for x in data]"))
-    assert original == defined(("# a comment\n\n", "[x + CUT for x in data]"))
-    assert original != defined(("", "[x - CUT for x in data]"))
-    assert original != defined(("", "[x + CUT for x in data]"), cut=2)
-    nested = ("", "sum(x + CUT for x in data)")
-    assert defined(nested) != defined(nested, cut=2)
+    def run(folder):
+        return dk.simulate(DESIGN, {"Mine": mine, **WALD}, 12, folder=folder)
+
+    failed = len(run(tmp_path).failures)
+    assert 0 < failed < 12
+    run(tmp_path)
+    assert len(lines(tmp_path)) == 12  # the same failure is not saved twice
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(globals(), "forgotten", lambda data: np.full(20, 0.01))
+        mended, fresh = run(tmp_path), run(None)
+    assert len(lines(tmp_path)) == 12 + failed
+    assert mended.summary.equals(fresh.summary)
+    assert dk.Study.load(tmp_path).replications == fresh.replications
+
+
+def test_a_method_that_never_worked_may_be_rewritten(tmp_path):
+    with pytest.warns(UserWarning, match="failed on all"):
+        dk.simulate(DESIGN, {"Mine": lambda data: data.typo, **WALD}, 2, folder=tmp_path)
+    assert dk.simulate(DESIGN, {"Mine": dk.lord, **WALD}, 2, folder=tmp_path).failures.empty
+    with pytest.raises(ValueError, match=r"dk\.lord there"):
+        dk.simulate(DESIGN, {"Mine": dk.wald2, **WALD}, 2, folder=tmp_path)
+
+
+def test_a_changed_list_is_named(tmp_path):
+    trusted = ["item17", "item18"]
+    methods = {"m": lambda data: dk.wald(data, trusted, "2pl")}
+    dk.simulate(DESIGN, methods, 1, folder=tmp_path)
+    trusted[0] = "item19"
+    with pytest.raises(ValueError, match="the method 'm' has changed in trusted"):
+        dk.simulate(DESIGN, methods, 1, folder=tmp_path)
+
+
+def test_a_changed_file_that_a_method_reads_is_noticed(tmp_path):
+    setting = tmp_path / "p.txt"
+    methods = {"m": lambda data: np.full(20, float(setting.read_text()))}
+    setting.write_text("0.5")
+    dk.simulate(DESIGN, methods, 2, folder=tmp_path / "study")
+    setting.write_text("0.01")
+    with pytest.raises(ValueError, match="'m' no longer gives"):
+        dk.simulate(DESIGN, methods, 3, folder=tmp_path / "study")
+
+
+def test_a_method_with_unseeded_draws_resumes(tmp_path):
+    def noisy(data):
+        return Counts(noise=(np.random.default_rng().uniform(0, 1e6), 10**6))
+
+    first = dk.simulate(DESIGN, {"m": noisy}, 2, folder=tmp_path)
+    resumed = dk.simulate(DESIGN, {"m": noisy}, 3, folder=tmp_path)
+    assert resumed.replications[:2] == first.replications
+
+
+def test_an_upgrade_of_the_methods_is_noticed_but_line_endings_and_charts_are_not(
+    tmp_path, monkeypatch
+):
+    dk.simulate(DESIGN, WALD, 1, folder=tmp_path / "study")
+    copy = tmp_path / "difkit"
+    shutil.copytree(Path(dk.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(identity, "__file__", str(copy / "simulation/identity.py"))
+    monkeypatch.setattr(runner, "describe_difkit", identity.describe_difkit.__wrapped__)
+    wald = copy / "methods/wald.py"
+    wald.write_text(wald.read_text("utf-8"), "utf-8", newline="\r\n")
+    (copy / "charts/new.py").write_text("WIDTH = 1")
+    assert len(dk.simulate(DESIGN, WALD, 2, folder=tmp_path / "study").replications) == 2
+    wald.write_text(wald.read_text("utf-8") + "LIMIT = 1", "utf-8")
+    with pytest.raises(ValueError, match="another version of difkit"):
+        dk.simulate(DESIGN, WALD, 2, folder=tmp_path / "study")
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    script = (
+        "import sys, difkit as dk\n"
+        "def waits(data): print(flush=True); sys.stdin.read(); return [0.5] * 20\n"
+        "dk.simulate(dk.designs.harpole((200, 200)), {'Wald': waits}, 1, folder=sys.argv[1])"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], **pipes) as other:
+        other.stdout.readline()
+        with pytest.raises(ValueError, match="running in"):
+            dk.simulate(DESIGN, WALD, 1, folder=tmp_path)
+    assert (other.returncode, len(lines(tmp_path))) == (0, 1)
+
+
+def test_a_change_too_small_to_show_in_one_data_set_is_another_design(tmp_path):
+    def run(size):
+        design = replace(dk.designs.many_covariates(100, dif_size=size), condition={})
+        dk.simulate(design, {"m": dk.mantel_haenszel}, 1, folder=tmp_path)
+
+    run(0.8)
+    with pytest.raises(ValueError, match="effects"):
+        run(0.800001)
 
 
 def test_a_folder_that_cannot_be_read_says_why(tmp_path):
     with pytest.raises(ValueError, match=r"no readable study\.json"):
         dk.Study.load(tmp_path)
     plan = json.loads((VERSION_1 / "study.json").read_text())
-    for saved, words in [({"my": "notes"}, "not written by"), ({**plan, "version": 2}, "Upgrade")]:
+    for saved, words in [({"my": "notes"}, "not written by"), ({**plan, "version": 3}, "Upgrade")]:
         (tmp_path / "study.json").write_text(json.dumps(saved))
         with pytest.raises(ValueError, match=words):
             dk.simulate(DESIGN, WALD, 1, folder=tmp_path)
