@@ -11,12 +11,13 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from difkit.basics.saving import AnyPath, destination, save
+from difkit.basics.saving import AnyPath, destination
 from difkit.basics.version import VERSION
 from difkit.basics.words import listed
 from difkit.fitting.calibration import ModelChoice
 from difkit.reporting import figures, prose
 from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
+from difkit.reporting.output import Output, sealed_page
 from difkit.responses import Responses
 from difkit.results.adjustment import ADJUSTMENTS, Adjustment
 
@@ -31,6 +32,7 @@ def report(
     adjust: Adjustment = "bh",
     alpha: float = 0.05,
     options: int = 4,
+    overwrite: bool = False,
 ) -> Path:
     """Check the data, test every item with `wald`, and write it all up in one HTML file.
 
@@ -47,6 +49,7 @@ def report(
         adjust: the adjustment for many tests: "bh", "holm", "bonferroni" or "none".
         alpha: an item is flagged if its adjusted p is below this.
         options: the number of answer options, which centres the prior on guessing.
+        overwrite: replace whatever is at `path`. By default only an unchanged report is replaced.
 
     >>> import tempfile, difkit as dk
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -54,10 +57,14 @@ def report(
     ...     "S2WantShout" in path.read_text(encoding="utf-8")
     True
     """
-    path = destination(path, ".html", ".htm")
+    output = report_file(path, overwrite)
     analysis = Analysis.of(data, anchors, model, adjust=adjust, alpha=alpha, options=options)
-    save(path, render(analysis, title).encode())
-    return path
+    return output.write(render(analysis, title).encode())
+
+
+def report_file(path: AnyPath, overwrite: bool) -> Output:
+    """Check where a report is to go."""
+    return Output(destination(path, ".html", ".htm"), overwrite)
 
 
 def render(analysis: Analysis, title: str | None = None) -> str:
@@ -72,7 +79,7 @@ def render(analysis: Analysis, title: str | None = None) -> str:
     pages.filters.update(number=_number, p=_p_value, rows=_rows, listed=listed, reach=_reach)
     pages.tests["known"] = pd.notna
     packages = {name: version(name) for name in ("numpy", "scipy", "pandas")}
-    return pages.get_template("report.html").render(
+    page = pages.get_template("report.html").render(
         title=title or f"DIF by {analysis.data.group_name}",
         analysis=analysis,
         data=analysis.data,
@@ -84,6 +91,7 @@ def render(analysis: Analysis, title: str | None = None) -> str:
         versions={"difkit": VERSION} | packages | {"Python": platform.python_version()},
         today=date.today().isoformat(),
     )
+    return sealed_page(page)
 
 
 def _number(value: Any, form: str = ".2f") -> str:

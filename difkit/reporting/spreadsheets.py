@@ -3,19 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from difkit.basics.saving import AnyPath, destination, save
+from difkit.basics.saving import AnyPath, destination
+from difkit.reporting.output import RESULT_COLUMNS, Output
 from difkit.results import DIFResult
 
 # Where lists are written with semicolons, a spreadsheet starts a new cell at each of those too.
 FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
 
-def export(tables: DIFResult | pd.DataFrame, path: AnyPath) -> Path:
+def export(tables: DIFResult | pd.DataFrame, path: AnyPath, *, overwrite: bool = False) -> Path:
     """Write a result, or any one table, to an .xlsx or .csv file.
 
     A workbook gets a result's tests, contrasts, effects and description, a sheet each, and keeps
@@ -25,6 +26,8 @@ def export(tables: DIFResult | pd.DataFrame, path: AnyPath) -> Path:
     Arguments:
         tables: a method's result, or a DataFrame such as `result.contrasts`.
         path: the .xlsx or .csv file to write.
+        overwrite: replace whatever is at `path`. By default a result replaces only an exported
+            result, and a table only an exported table with the same columns.
 
     >>> import tempfile, difkit as dk
     >>> result = dk.wald(dk.datasets.verbal_aggression())
@@ -37,18 +40,26 @@ def export(tables: DIFResult | pd.DataFrame, path: AnyPath) -> Path:
             f"export takes a method's result or a DataFrame, not {type(tables).__name__}. "
             "Pass one of its tables, such as anchors.table, fit.items or data.check.items."
         )
-    path = destination(path, ".xlsx", ".csv")
-    if path.suffix.lower() == ".csv":
-        save(path, as_csv(tables.table if isinstance(tables, DIFResult) else tables))
-    else:
-        save(path, as_workbook(tables))
-    return path
+    table = tables.table if isinstance(tables, DIFResult) else tables
+    header = _disarmed(table.head(0)).columns.tolist()
+    columns = RESULT_COLUMNS if isinstance(tables, DIFResult) else header
+    output = table_file(path, overwrite, columns)
+    is_csv = output.path.suffix.lower() == ".csv"
+    return output.write(as_csv(table) if is_csv else as_workbook(tables))
+
+
+def table_file(path: AnyPath, overwrite: bool, columns: Sequence[str] = RESULT_COLUMNS) -> Output:
+    """Check where a table is to go."""
+    return Output(destination(path, ".xlsx", ".csv"), overwrite, columns)
+
+
+def _disarmed(table: pd.DataFrame) -> pd.DataFrame:
+    return _flat(table, lambda text: FORMULA_START.sub(r"\1'", text))
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    safe = _flat(table, lambda text: FORMULA_START.sub(r"\1'", text))
     # Without the byte-order mark, Excel garbles accented names.
-    return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+    return _disarmed(table).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
 def as_workbook(tables: DIFResult | pd.DataFrame) -> bytes:

@@ -5,13 +5,13 @@ import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
-from importlib.metadata import version
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
 import difkit as dk
+from difkit.basics.version import VERSION
 from difkit.reporting.analysis import Analysis
 from difkit.reporting.figures import HEIGHT, WIDTH
 from difkit.reporting.page import render
@@ -90,7 +90,7 @@ def test_the_numbers_are_those_of_wald(data, tmp_path):
         assert float(shown["Adjusted p"].lstrip("<")) == pytest.approx(row.p_adjusted, abs=1e-4)
         assert float(shown["Effect"]) == pytest.approx(row.effect, abs=0.0005)
     assert {row[0] for row in page.rows["anchors"][1:5]} == set(result.anchors)
-    assert f"difkit {version('difkit')}" in page.text["footer"]
+    assert f"difkit {VERSION}" in page.text["footer"]
     assert "Seed: 0" in page.text["footer"]
     assert list(tmp_path.iterdir()) == [tmp_path / "report.html"]
 
@@ -244,9 +244,9 @@ def test_it_is_self_contained_and_holds_no_person():
 def test_a_failed_analysis_leaves_the_earlier_report(data, tmp_path):
     (path := tmp_path / "report.html").write_text("earlier")
     with pytest.raises(ValueError, match="compares groups"):
-        dk.report(data.select(groups="focal"), path)
+        dk.report(data.select(groups="focal"), path, overwrite=True)
     with pytest.raises(TypeError, match=r"dk\.read"):
-        dk.report(data.to_frame(), path)
+        dk.report(data.to_frame(), path, overwrite=True)
     assert path.read_text() == "earlier"
 
 
