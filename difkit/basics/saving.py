@@ -18,14 +18,19 @@ def destination(path: AnyPath, *suffixes: str) -> Path:
     return path
 
 
-def save(path: Path, content: bytes) -> None:
-    """Write beside the file and then rename, which either happens in full or not at all."""
+def save(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Write beside the file and then rename, which either happens in full or not at all.
+
+    A new `private` file can be read by its owner alone.
+    """
     target = path.resolve()  # a link keeps pointing at the file
     draft = target.with_name(f".difkit-{secrets.token_hex(8)}")
     try:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)  # a private file stays private
+            elif private:
+                draft.chmod(0o600)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

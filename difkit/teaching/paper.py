@@ -26,8 +26,10 @@ from difkit.teaching.questions import Question
 NAMES = item_names(20)
 SIZES = {"paper": 1200, "screen": 800}
 ALPHA = 0.05
+KEPT_THE_SUSPECT = "That keeps the suspect among the anchors."
 SHORTEST_SECRET = 12  # a student could guess a shorter one, and test each guess on their own data
 MOST_DRAWS = 50
+SECOND_EDITION = "2-"  # starts the fingerprint of a paper whose question 6 needs no final model
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Paper:
     item: str  # the one that the first two questions are about
     proposed: list[str]  # last year's anchors
     bad_anchor: str  # the one of them that has DIF
+    edition: str  # SECOND_EDITION, or empty for the papers of difkit 0.1.0
 
     @classmethod
     def of(cls, student: str, secret: str) -> Paper:
@@ -44,18 +47,19 @@ class Paper:
         >>> len(Paper.of("s1", "a long secret sentence").data.items)
         20
         """
-        return next(paper for paper in _papers(student, secret) if paper._is_clear())
+        return next(one for one in _papers(student, secret, SECOND_EDITION) if one._is_clear())
 
     @classmethod
     def handed_out(cls, student: str, secret: str, fingerprint: str) -> Paper | None:
         """The draw that this student was given, whichever release judged it to be clear."""
-        matching = (paper for paper in _papers(student, secret) if paper.fingerprint == fingerprint)
-        return next(matching, None)
+        edition = SECOND_EDITION if fingerprint.startswith(SECOND_EDITION) else ""
+        papers = _papers(student, secret, edition)
+        return next((paper for paper in papers if paper.fingerprint == fingerprint), None)
 
     @property
     def fingerprint(self) -> str:
         """Shows, at marking, that these are the data that the student was given."""
-        return hashlib.sha256(self.answers.tobytes()).hexdigest()[:16]
+        return self.edition + hashlib.sha256(self.answers.tobytes()).hexdigest()[:16]
 
     @cached_property
     def data(self) -> Responses:
@@ -76,22 +80,24 @@ class Paper:
         delta = float(matched.table["effect"][self.item])
         careful, careless = self._careful_test, self._wald(self.proposed)
         slope_tests = careful.contrasts.xs("nonuniform", level="test").droplevel("group")
-        gaps = careful.test_effects.loc["screen"]
         reversed_sign = "The sign is reversed: is paper the reference group?"
         return {
             "raw_gap": Question(raw_gap, {reversed_sign: -raw_gap}, tolerance=0.005),
             "delta": Question(delta, {reversed_sign: -delta}, tolerance=0.01),
             "suspect": Question([self.bad_anchor]),
-            "flagged": Question(
-                careful.flagged, {"That keeps the suspect among the anchors.": careless.flagged}
-            ),
+            "flagged": Question(careful.flagged, {KEPT_THE_SUSPECT: careless.flagged}),
             "tilted": Question([str(slope_tests["p"].idxmin())]),
-            "impact": Question(
-                float(gaps["gap_modelling_dif"]),
-                {"That is the gap with all items equal.": float(gaps["gap_ignoring_dif"])},
-                tolerance=0.01,
-            ),
+            "impact": self._impact(careful, careless),
         }
+
+    def _impact(self, careful: LatentResult, careless: LatentResult) -> Question:
+        """Question 6: the screen group's latent mean."""
+        if self.edition == SECOND_EDITION:
+            right, wrong = (float(test.parameters.mean[1]) for test in (careful, careless))
+            return Question(right, {KEPT_THE_SUSPECT: wrong}, tolerance=0.01)
+        gaps = careful.test_effects.loc["screen"].to_dict()
+        all_equal = {"That is the gap with all items equal.": gaps["gap_ignoring_dif"]}
+        return Question(gaps["gap_modelling_dif"], all_equal, tolerance=0.01)
 
     @cached_property
     def _careful_test(self) -> LatentResult:
@@ -112,15 +118,19 @@ class Paper:
         )
 
 
-def _papers(student: str, secret: str) -> Iterator[Paper]:
-    """The same student and secret always give the same series of papers."""
+def check_secret(secret: str) -> None:
     if len(secret.strip()) < SHORTEST_SECRET:
         raise ValueError(f"The secret needs {SHORTEST_SECRET} characters or more.")
+
+
+def _papers(student: str, secret: str, edition: str) -> Iterator[Paper]:
+    """The same student and secret always give the same series of papers."""
+    check_secret(secret)
     draws = Draws(list(hmac.digest(secret.strip().encode(), student.encode(), "sha256")))
-    return (_paper(draws) for _ in range(MOST_DRAWS))
+    return (_paper(draws, edition) for _ in range(MOST_DRAWS))
 
 
-def _paper(draws: Draws) -> Paper:
+def _paper(draws: Draws, edition: str) -> Paper:
     """Five items have DIF: three are harder on screen, one is easier, and one is less steep."""
     item, harder, easier, flatter, bad_anchor, *clean = draws.shuffled(NAMES)
     slopes = draws.uniform(1.2, 2, len(NAMES))
@@ -138,7 +148,8 @@ def _paper(draws: Draws) -> Paper:
         _answers(on_paper, slopes, difficulties, Draws(seed, (2, 0))),
         _answers(on_screen, screen_slopes, screen_difficulties, Draws(seed, (2, 1))),
     ]
-    return Paper(np.concatenate(answers), item, sorted([bad_anchor, *clean[:4]]), bad_anchor)
+    proposed = sorted([bad_anchor, *clean[:4]])
+    return Paper(np.concatenate(answers), item, proposed, bad_anchor, edition)
 
 
 def _answers(theta: Floats, slopes: Floats, difficulties: Floats, draws: Draws) -> Ints:
