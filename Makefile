@@ -21,13 +21,16 @@ endif
 RUN := bash scripts/activated.sh $(PREFIX)
 PYTEST := $(RUN) pytest --nbval --nbval-current-env
 
+# JupyterLab's terminal may start a login shell, which would drop the environment from the PATH.
+TERMINAL := --ServerApp.terminado_settings="{'shell_command': ['$${SHELL:-sh}']}"
+
 # Small matrices are faster on one thread.
 export OPENBLAS_NUM_THREADS := 1
 
 .PHONY: lab test types stan lessons site environment
 
 lab: environment
-	$(RUN) jupyter lab --notebook-dir=. $(LAB_ARGS) notebooks/00_start_here.ipynb
+	$(RUN) jupyter lab --notebook-dir=. $(TERMINAL) $(LAB_ARGS) notebooks/00_start_here.ipynb
 
 # mypy and the Stan compiler each use one core for minutes, so they run side by side.
 # `loadfile` keeps the cells of a notebook in one process, in order.

@@ -6,6 +6,7 @@ __lazy_modules__ = [
     "difkit.reporting.analysis",
     "difkit.reporting.page",
     "difkit.reporting.prose",
+    "difkit.reporting.spreadsheets",
     "difkit.teaching",
 ]
 
@@ -14,27 +15,38 @@ import os
 import platform
 import re
 import sys
+import sysconfig
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import difkit as dk
-from difkit.basics.saving import destination, save
+from difkit.basics.saving import AnyPath, destination, save
 from difkit.basics.version import VERSION
 from difkit.basics.words import counted, listed
 from difkit.exercises import check_environment
 from difkit.reporting.analysis import Analysis
-from difkit.reporting.page import render
+from difkit.reporting.page import render, report_file
 from difkit.reporting.prose import cautions, summary
+from difkit.reporting.spreadsheets import table_file
 from difkit.reporting.typed_options import ANALYSIS, READ, parse
 from difkit.resources import resource
 from difkit.teaching import assign, mark
+
+FIRST_LESSON = "00_start_here.ipynb"
+OVERWRITE = "replace a file that is already there, unless it is one that this command reads"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
-    typed = _parser().parse_args(arguments)
+    parser = _parser()
+    typed, others = parser.parse_known_args(arguments)
+    typed.others = others
+    if typed.others and typed.job is not open_lab:
+        parser.error(f"unrecognized arguments: {' '.join(typed.others)}")
     try:
         typed.job(typed)
     except (ValueError, OSError) as error:
@@ -50,6 +62,10 @@ def _parser() -> ArgumentParser:
     lessons.add_argument("folder", type=Path, help="files that are already there stay as they are")
     lessons.set_defaults(job=copy_lessons)
 
+    lab = commands.add_parser("lab", help="copy the course if needed, and open the first lesson")
+    lab.add_argument("folder", type=Path, help="any options after it go to `jupyter lab`")
+    lab.set_defaults(job=open_lab)
+
     commands.add_parser("check", help="say what can run here").set_defaults(job=check)
 
     report = commands.add_parser("report", help="test a file for DIF and write an HTML report")
@@ -57,6 +73,7 @@ def _parser() -> ArgumentParser:
     report.add_argument("-o", "--output", help="by default FILE_report.html, in this folder")
     report.add_argument("--tables", help="also write the tests to this .xlsx or .csv file")
     report.add_argument("--title", help="the report's heading")
+    report.add_argument("--overwrite", action="store_true", help=OVERWRITE)
     for heading, options in (("reading", READ), ("analysis", ANALYSIS)):
         section = report.add_argument_group(heading)
         for name, option in options.items():
@@ -79,13 +96,17 @@ def _parser() -> ArgumentParser:
         command.add_argument("students", type=Path, help="a text file with a student on each line")
         command.add_argument("folder", type=Path, help=f"the folder that is to {holds}")
         command.add_argument("--secret", type=Path, required=True, help="a file with your secret")
+        command.add_argument("--answer-key", type=Path, help="by default beside the secret")
         command.set_defaults(job=job)
     marking.add_argument("-o", "--output", default="marks.xlsx", help="a new .xlsx or .csv file")
+    marking.add_argument("--overwrite", action="store_true", help=OVERWRITE)
     return parser
 
 
 def _translation(message: str) -> str:
     """The library's messages name Python arguments, so say how to type one here."""
+    if "overwrite=True" in message:
+        return "\nOn the command line, overwrite=True is --overwrite."
     if named := re.search(rf"\b({'|'.join(READ | ANALYSIS)})=", message):
         name = named[1]
         return f'\nOn the command line, {name}=VALUE is --{name} "VALUE".'
@@ -93,8 +114,31 @@ def _translation(message: str) -> str:
 
 
 def copy_lessons(typed: Namespace) -> None:
-    course, folder = resource("notebooks"), typed.folder.expanduser()
-    copied, kept = [], []
+    folder = typed.folder.expanduser()
+    if kept := _copy_course(folder):
+        print(f"Kept what was already there: {listed(kept)}. Rename a file to get a fresh copy.")
+    print(f'Start with: difkit lab "{folder}"')
+
+
+def open_lab(typed: Namespace) -> None:
+    if find_spec("jupyterlab") is None:
+        raise ValueError('This needs JupyterLab. In the checkout, run: pip install ".[notebooks]"')
+    from jupyterlab.labapp import LabApp
+
+    folder = typed.folder.expanduser().resolve()
+    _copy_course(folder)
+    options = [f"--ServerApp.root_dir={folder}"]
+    # JupyterLab's terminal is to find `difkit` too. A login shell would set the PATH anew.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    if os.name != "nt":
+        shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
+        options.append(f"--ServerApp.terminado_settings={shell}")
+    LabApp.launch_instance([str(folder / FIRST_LESSON), *options, *typed.others])
+
+
+def _copy_course(folder: Path) -> list[Path]:
+    """Copy the files that the folder lacks, and return those that it has already."""
+    course, copied, kept = resource("notebooks"), [], []
     for source in sorted(course.rglob("*")):
         name = source.relative_to(course)
         hidden = any(part.startswith((".", "__")) for part in name.parts)
@@ -107,9 +151,7 @@ def copy_lessons(typed: Namespace) -> None:
         save(folder / name, source.read_bytes())  # not its permissions: an install may be read-only
         copied.append(name)
     print(f"Copied {counted(len(copied), 'file')} to {folder}.")
-    if kept:
-        print(f"Kept what was already there: {listed(kept)}. Rename a file to get a fresh copy.")
-    print(f'Start with: jupyter lab "{folder}"')
+    return kept
 
 
 def check(_typed: Namespace) -> None:
@@ -125,36 +167,57 @@ def check(_typed: Namespace) -> None:
 def write_report(typed: Namespace) -> None:
     texts = {k: ",".join(v) if isinstance(v, list) else v for k, v in vars(typed).items()}
     reading, settings = parse(texts, READ), parse(texts, ANALYSIS)
-    page = destination(typed.output or f"{typed.file.stem}_report.html", ".html", ".htm")
-    tables = destination(typed.tables, ".xlsx", ".csv") if typed.tables else None
-    for source in (Path(text).expanduser() for text in (typed.file, *(typed.key or [])[:1])):
-        if tables and tables.exists() and source.exists() and tables.samefile(source):
-            raise ValueError(f"--tables would replace {source}. Give it another name.")
+    name = typed.output or f"{typed.file.stem}_report.html"
+    page = report_file(name, typed.overwrite)
+    _keep_apart([name, typed.tables], read=[typed.file, *(typed.key or [])[:1]])
+    tables = table_file(typed.tables, typed.overwrite) if typed.tables else None
 
     data = dk.read(typed.file, **reading)
     print(*data.check.describe(), "", sep="\n", flush=True)
     analysis = Analysis.of(data, **settings)
     print(*summary(analysis), *cautions(analysis), "", sep="\n")
-    save(page, render(analysis, typed.title).encode())
-    print(f"Wrote {page}")
+    print(f"Wrote {page.write(render(analysis, typed.title).encode())}")
     if tables:
-        print(f"Wrote {dk.export(analysis.result, tables)}")
+        print(f"Wrote {dk.export(analysis.result, tables.path, overwrite=typed.overwrite)}")
 
 
 def hand_out(typed: Namespace) -> None:
-    if typed.secret.resolve().is_relative_to(typed.folder.resolve()):
-        raise ValueError(f"Students would get {typed.secret} too. Keep it outside {typed.folder}.")
-    made = assign(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
-    print(f"Wrote {counted(len(made), 'new assignment')} in {typed.folder}.")
+    folder, key = typed.folder.expanduser(), _answer_key(typed)
+    if typed.secret.expanduser().resolve().is_relative_to(folder.resolve()):
+        raise ValueError(f"Students would get {typed.secret} too. Keep it outside {folder}.")
+    made = assign(_text(typed.students).splitlines(), _text(typed.secret), folder, answer_key=key)
+    print(f"Wrote {counted(len(made), 'new assignment')} in {folder}.")
+    if made:
+        print(f"The right answers are in {key}. Keep it with the secret, away from students.")
 
 
 def mark_all(typed: Namespace) -> None:
+    _keep_apart([typed.output], read=[typed.students, typed.secret])
     output = destination(typed.output, ".xlsx", ".csv")
-    if output.exists():  # it may hold the marks that an instructor gave to the memos
-        raise ValueError(f"{output} is already there. Give another name with --output.")
-    table = mark(_text(typed.students).splitlines(), _text(typed.secret), typed.folder)
-    print(table[["student", "marks", "problem"]].to_string(index=False, na_rep=""))
-    print(f"Wrote {dk.export(table, output)}")
+    if output.exists() and not typed.overwrite:  # it may hold an instructor's marks for the memos
+        raise ValueError(f"{output} is already there. Name another --output, or add --overwrite.")
+    key = _answer_key(typed)
+    table = mark(
+        _text(typed.students).splitlines(),
+        _text(typed.secret),
+        typed.folder,
+        answer_key=key if typed.answer_key or key.exists() else None,
+    )
+    print(table[["student", "marks", "problem", "file"]].to_string(index=False, na_rep=""))
+    print(f"Wrote {dk.export(table, output, overwrite=typed.overwrite)}")
+
+
+def _answer_key(typed: Namespace) -> Path:
+    beside_secret = typed.secret.with_name(f"{typed.secret.stem}_key.json")
+    return (typed.answer_key or beside_secret).expanduser()
+
+
+def _keep_apart(written: Sequence[AnyPath | None], read: Sequence[AnyPath]) -> None:
+    """Refuse to write to a file that is also read, by whatever name or link."""
+    for output, source in product(filter(None, written), read):
+        first, second = Path(output).expanduser(), Path(source).expanduser()
+        if first.exists() and second.exists() and first.samefile(second):
+            raise ValueError(f"Writing {output} would replace {source}. Give it another name.")
 
 
 def _text(path: Path) -> str:

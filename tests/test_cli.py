@@ -1,9 +1,17 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
 import difkit as dk
 from difkit.cli import main
 from difkit.resources import resource
+
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +57,7 @@ def test_an_awkward_file_is_settled_by_the_options_that_the_messages_name(exam):
     ("more", "words"),
     [
         (["--tables", "./exam.csv"], "would replace exam.csv"),
+        (["--tables", "./exam.csv", "--overwrite"], "would replace exam.csv"),
         (["--output", "exam.csv"], "must end in .html"),
         (["--encoding", "windows"], "encoding"),
         (["--group", "sex"], "no such column"),
@@ -60,6 +69,36 @@ def test_a_mistake_is_one_message_and_harms_nothing(tmp_path, more, words):
     with pytest.raises(SystemExit, match=words):
         main(["report", "exam.csv", "--group", "group", *more])
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_another_file_is_replaced_only_when_told(tmp_path, capsys):
+    command = ["report", "exam.csv", "--group=group", "--model=2pl", "--tables=wave2.csv"]
+    for name in ("wave2.csv", "exam_report.html"):
+        (tmp_path / name).write_text("mine")
+        with pytest.raises(SystemExit, match=f"(?s){name} is already there.*--overwrite"):
+            main(command)
+        assert (tmp_path / name).read_text() == "mine"
+    main([*command, "--overwrite"])
+    assert capsys.readouterr().out.count("Replaced the earlier") == 2
+
+
+def test_lab_serves_the_copied_course_and_opens_the_first_lesson(tmp_path):
+    (tmp_path / "my course").mkdir()
+    (tmp_path / "my course/01_what_dif_is.ipynb").write_text("my work")
+    command = [sys.executable, "-m", "difkit", "lab", "my course", "--no-browser", "--allow-root"]
+    settings = {"JUPYTER_RUNTIME_DIR": str(tmp_path / "run"), "PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.PIPE) as lab:
+        try:
+            assert any(b"Use Control-C" in line for line in lab.stderr)
+            while not (opening := list(tmp_path.glob("run/jpserver-file-to-run-*"))):
+                with pytest.raises(subprocess.TimeoutExpired):
+                    lab.wait(0.05)
+            assert "00_start_here.ipynb" in opening[0].read_text()
+            server = json.loads(next(tmp_path.glob("run/jpserver-*.json")).read_bytes())
+            assert server["root_dir"] == str(tmp_path / "my course")
+        finally:
+            lab.terminate()
+    assert (tmp_path / "my course/01_what_dif_is.ipynb").read_text() == "my work"
 
 
 def test_lessons_never_overwrite(tmp_path, capsys):
