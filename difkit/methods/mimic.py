@@ -31,15 +31,6 @@ from difkit.results import Adjustment, Chart, DIFResult, Parameters, check_decis
 
 TESTS = {"wald": "Wald", "lr": "likelihood-ratio"}
 
-__all__ = [
-    "LOG_ODDS_RATIO",
-    "MimicResult",
-    "final_effects",
-    "mimic",
-    "odds_ratios",
-    "sd_words",
-]
-
 
 def mimic(
     data: Responses,

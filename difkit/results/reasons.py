@@ -134,11 +134,6 @@ class Note:
             return self or other
         return Note(tuple(dict.fromkeys(self.remarks + other.remarks)))
 
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, str):
-            return self.sentence == other
-        return isinstance(other, Note) and self.remarks == other.remarks
-
     def __str__(self) -> str:
         return self.sentence
 
