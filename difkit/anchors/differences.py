@@ -34,6 +34,7 @@ class Differences:
     reference_covariance: Floats
     to_intercepts: Floats  # (parameters, parameters): 1 at [intercept, its slope]
     columns: Ints  # (items, most parameters): each item's parameters, padded with -1
+    answered: Flags  # (items,): by both groups
 
     @property
     def tested_by_item(self) -> Flags:
@@ -85,18 +86,35 @@ def group_differences(calibration: Calibration) -> list[Differences]:
     columns = np.where(steps < n_parameters, layout.slopes[:, None] + steps, -1)
 
     to_intercepts = layout.slope_of[:MEAN, :MEAN]
-    design = np.column_stack([to_intercepts @ table[0], to_intercepts.any(axis=0) * table[0]])
-    if layout.has_equal_slopes:  # equal slopes have set the spread already
-        design[:, 1] = 0
-    return [
-        Differences(
-            table[g] - table[0],
+    seen = calibration.answered > 0
+    found = []
+    for group, base in _pairs(seen):
+        slopes = to_intercepts.any(axis=0) * table[base]
+        design = np.column_stack([to_intercepts @ table[base], slopes])
+        if layout.has_equal_slopes:  # equal slopes have set the spread already
+            design[:, 1] = 0
+        differences = Differences(
+            table[group] - table[base],
             design,
-            usable[0] & usable[g] & (slots[g] != slots[0]),
-            covariances[g],
-            covariances[0],
+            usable[base] & usable[group] & (slots[group] != slots[base]),
+            covariances[group],
+            covariances[base],
             to_intercepts,
             columns,
+            seen[base] & seen[group],
         )
-        for g in range(1, len(table))
-    ]
+        found.append(differences)
+    return found
+
+
+def _pairs(seen: Flags) -> list[tuple[int, int]]:
+    """Each focal group with the group to compare it with: the reference, or along a chain of
+    forms the neighbour that shares the most items with it."""
+    in_common = seen.astype(int) @ seen.T
+    placed, waiting, pairs = [0], list(range(1, len(seen))), []
+    while waiting:
+        shared = in_common[np.ix_(waiting, placed)]
+        row, column = np.unravel_index(shared.argmax(), shared.shape)
+        pairs.append((waiting[row], placed[column]))
+        placed.append(waiting.pop(row))
+    return pairs

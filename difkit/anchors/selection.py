@@ -17,7 +17,8 @@ from difkit.basics.arguments import check_choice, check_whole
 from difkit.basics.arrays import Ints
 from difkit.fitting.calibration import Calibration, ModelChoice, Priors
 from difkit.fitting.model_choice import calibrate_groups
-from difkit.fitting.requirements import InsufficientDataError
+from difkit.fitting.requirements import InsufficientDataError, require_anchor_and_other
+from difkit.fitting.tidying import in_standard_order, tidied
 from difkit.responses import Responses
 from difkit.results import Chart, Display, Displayed
 
@@ -141,11 +142,15 @@ def choose_anchors(
     if n is not None:
         check_whole("n", n, 1, len(items) - 1)
     calibration.require_link(np.arange(len(items)))
-    wanted = n or max(round(len(items) / 5), min(4, (len(items) + 1) // 2))
+    # Only an item that two groups answered can link them.
+    is_shared = np.count_nonzero(calibration.answered, axis=0) > 1
+    n_shared = int(is_shared.sum())
+    wanted = n or max(round(n_shared / 5), min(4, (n_shared + 1) // 2))
+    neutral = _without_reference(calibration)
     if length == "forward":
-        ranking = rank_by_single_anchors(calibration, wanted, strategy, forward=True)
+        ranking = rank_by_single_anchors(neutral, wanted, strategy, forward=True)
     else:
-        ranking = STRATEGIES[strategy](calibration, wanted)
+        ranking = STRATEGIES[strategy](neutral, wanted)
     judged = ~np.isnan(ranking.criterion)
     if not judged.any():
         raise InsufficientDataError(
@@ -162,9 +167,11 @@ def choose_anchors(
     if n is None and ranking.anchors is not None:
         wanted = min(int(ranking.anchors.sum()), len(items) - 1)
     chosen, notes = order[: max(min(wanted, judged.sum()), 1)].tolist(), [ranking.note]
-    # Where groups saw different items, each group needs its share of the anchors.
+    # Where groups saw different items, each needs its share of anchors, and items to test.
+    half_of_its_items = (calibration.varies[:, is_shared].sum(axis=1) + 1) // 2
+    share = np.minimum(half_of_its_items, min(len(chosen), 4))
     for item in order[len(chosen) :]:
-        short = calibration.varies[:, chosen].sum(axis=1) < min(wanted, len(chosen), 4)
+        short = calibration.varies[:, chosen].sum(axis=1) < share
         short[calibration.unlinked(np.array(chosen))] = True
         if not short.any() or len(chosen) == len(items) - 1:
             break
@@ -175,6 +182,22 @@ def choose_anchors(
     names = tuple(items[j] for j in sorted(chosen))
     notes = [note for note in dict.fromkeys([*calibration.notes, *notes]) if note]
     return Anchors(names, items, order, ranking, strategy, tuple(notes))
+
+
+def _without_reference(calibration: Calibration) -> Calibration:
+    """The calibration to rank items on. Neither the choice of reference group, nor a tiny group,
+    nor a thin category may decide which items become anchors."""
+    ordered = in_standard_order(calibration.data)
+    data, changes = tidied(ordered)
+    if not changes:
+        return calibration.regrouped(ordered)
+    return Calibration.of(
+        data,
+        calibration.models,
+        calibration.options,
+        calibration.priors,
+        shares_guessing=calibration.shares_guessing,
+    )
 
 
 def means_all_others(anchors: Iterable[str] | None) -> bool:
@@ -196,16 +219,11 @@ def resolve_anchors(
     data = calibration.data
     calibration = replace(calibration, anchors_selected=are_selected(anchors))
     if anchors is None:
-        calibration = calibration.with_separate_fits()
         anchors = choose_anchors(calibration)
         calibration = calibration.with_note(
             "The anchors were selected as the items that best fit the link on which most agree."
         )
     positions = data.positions(anchors, "anchor")
-    if len(positions) in (0, len(data.items)):
-        raise ValueError(
-            f"{len(positions)} of {len(data.items)} items are anchors, but a test needs at least "
-            "one anchor and one other item. Leave `anchors` out to have them selected."
-        )
+    require_anchor_and_other(data, positions)
     calibration.require_link(positions)
     return calibration, positions

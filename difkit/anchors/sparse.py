@@ -49,7 +49,7 @@ def rank_by_sparse_link(calibration: Calibration, n: int) -> Ranking:
     chi_square = np.sum([sparse_link(differences)[1] for differences in groups], axis=0)
     df = np.array([differences.tested_by_item.sum(axis=1) for differences in groups])
     # An item without an estimate in some group may have its DIF just there.
-    seen = calibration.answered > 0
-    judged = df.any(axis=0) & ((df > 0) == (seen[0] & seen[1:])).all(axis=0)
+    answered = np.array([differences.answered for differences in groups])
+    judged = df.any(axis=0) & ((df > 0) == answered).all(axis=0)
     criterion = chi_square / np.where(judged, df.sum(axis=0), np.nan)
     return Ranking(criterion, "Misfit under the sparse link (chi-square / df)")

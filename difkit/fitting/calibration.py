@@ -18,12 +18,13 @@ from difkit.irt.constraints import FIXED, equal_items, group_labels
 from difkit.irt.families import FAMILIES, ModelName
 from difkit.irt.layout import GUESSING, INTERCEPT, LOG_SD, MEAN, SLOPE, Layout, layout_of
 from difkit.irt.linking import rescale
-from difkit.irt.priors import NormalPrior
+from difkit.irt.priors import VAGUE_PRIORS, NormalPrior, normal_prior
 from difkit.irt.solver.limits import group_model
 from difkit.irt.solver.model import Model
 from difkit.irt.solver.newton import Estimate, maximise
 from difkit.irt.solver.sample import Sample
-from difkit.irt.solver.start import classical_start, linked_start, pooled_start
+from difkit.irt.solver.start import linked_start, pooled_start
+from difkit.irt.solver.tailored_start import dependable_start
 from difkit.responses import Responses
 
 # Names that come from a file or a form are plain strings, and are checked when they are used.
@@ -32,6 +33,10 @@ type Priors = Mapping[str, tuple[float, float]] | None
 
 ROLES = {"slope": SLOPE, "intercept": INTERCEPT, "guessing": GUESSING}
 GUESSING_SD = 0.5  # of the prior on logit guessing, by convention
+TAILORED = (
+    "The items were matched to the people, and some went to too few to show their slope. Slopes "
+    "therefore have a normal prior with mean {:.2f} and SD {:.2f}."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +53,19 @@ class Calibration:
     prior: NormalPrior | None  # the one that fits use
     classical: Floats  # starting values from classical item statistics
     separate: Estimate | None = None  # each group on its own scale; see `with_separate_fits`
-    guessing_pooled: bool = False  # is the prior on guessing centred on the groups' estimate?
+    shares_guessing: bool = False  # is an item's guessing equal in all groups, even if it is free?
     anchors_selected: bool = False  # from these same data, and not named beforehand
     notes: tuple[str, ...] = ()  # choices that were made for the user, and why
 
     @classmethod
     def of(
-        cls, data: Responses, models: tuple[str, ...], options: int = 4, priors: Priors = None
+        cls,
+        data: Responses,
+        models: tuple[str, ...],
+        options: int = 4,
+        priors: Priors = None,
+        *,
+        shares_guessing: bool = False,
     ) -> Self:
         """Make the data ready to be fitted with these `models`, one for each item."""
         if not options >= 2:
@@ -63,15 +74,48 @@ class Calibration:
         # With a mean weight of one, a prior counts for as much as it would without weights.
         weights = None if data.weights is None else data.weights / data.weights.mean()
         sample = Sample(layout, data.answers, data.membership, weights)
-        prior = _normal_prior(sample, options, priors)
         require_three_varied_items(sample)
         refuse_repeated_items(data, sample)
-        start = classical_start(sample, chance_logit(options))
-        return cls(data, sample, options, priors, prior, start)
+        start, slope_prior = dependable_start(sample, chance_logit(options))
+        notes: tuple[str, ...] = ()
+        if slope_prior and "slope" not in (priors or {}):
+            priors, notes = (
+                {"slope": slope_prior, **(priors or {})},
+                (TAILORED.format(*slope_prior),),
+            )
+        by_role = _priors_by_role(layout, options, priors)
+        prior = normal_prior(layout, sample.n_groups, by_role) if by_role else None
+        return cls(
+            data,
+            sample,
+            options,
+            priors,
+            prior,
+            start,
+            shares_guessing=shares_guessing,
+            notes=notes,
+        )
 
-    def with_note(self, note: str) -> Self:
-        """This calibration, with one more sentence for the result to show."""
-        return replace(self, notes=(*self.notes, note))
+    def with_note(self, *notes: str) -> Self:
+        """This calibration, with more sentences for the result to show."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def steadied(self) -> Self:
+        """This calibration, with vague priors where it has none, so that estimates stay finite."""
+        by_role = VAGUE_PRIORS | _priors_by_role(self.layout, self.options, self.priors)
+        prior = normal_prior(self.layout, self.sample.n_groups, by_role)
+        return replace(self, prior=prior, separate=None)
+
+    def regrouped(self, data: Responses) -> Self:
+        """This calibration for the same answers, with the groups in the order of `data`."""
+        if data.groups == self.data.groups:
+            return replace(self, data=data)
+        order = [self.data.groups.index(group) for group in data.groups]
+        weights = self.sample.person_weights
+        sample = Sample(self.layout, data.answers, data.membership, weights)
+        return replace(
+            self, data=data, sample=sample, classical=self.classical[order], separate=None
+        )
 
     def with_separate_fits(self) -> Self:
         """This calibration, with `separate` filled in. Later fits start from there."""
@@ -84,6 +128,10 @@ class Calibration:
     @property
     def layout(self) -> Layout:
         return self.sample.layout
+
+    @property
+    def all_items(self) -> Ints:
+        return np.arange(self.layout.n_items)
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -113,6 +161,8 @@ class Calibration:
         return equal_items(self.layout, np.asarray(items, dtype=int))
 
     def labels(self, equal: Flags) -> Ints:
+        if self.shares_guessing:
+            equal = equal | (self.layout.role == GUESSING)
         return group_labels(self.layout, len(self.data.groups), equal)
 
     def fit(
@@ -182,23 +232,17 @@ def chance_logit(options: int) -> float:
     return -float(np.log(options - 1))
 
 
-def _normal_prior(sample: Sample, options: int, priors: Priors) -> NormalPrior | None:
+def _priors_by_role(layout: Layout, options: int, priors: Priors) -> dict[int, tuple[float, float]]:
     """The priors that the user named. Guessing always has one, or it could hardly be estimated."""
-    layout = sample.layout
-    wanted = {"guessing": (chance_logit(options), GUESSING_SD)} if len(layout.guessing) else {}
-    wanted.update(priors or {})
-    if not wanted:
-        return None
-    mean, precision = np.zeros((2, sample.n_groups, layout.n_parameters))
-    for name, prior in wanted.items():
+    by_role = {GUESSING: (chance_logit(options), GUESSING_SD)} if len(layout.guessing) else {}
+    for name, prior in (priors or {}).items():
         if name not in ROLES or np.shape(prior) != (2,) or not prior[1] > 0:
             raise ValueError(
                 f"priors={{{name!r}: {prior!r}}} is no prior. For 'slope', 'intercept' or "
                 "'guessing' (its logit), give a normal prior's (mean, positive SD)."
             )
-        columns = layout.role == ROLES[name]
-        mean[:, columns], precision[:, columns] = prior[0], prior[1] ** -2.0
-    return NormalPrior(mean, precision)
+        by_role[ROLES[name]] = prior
+    return by_role
 
 
 def item_models(data: Responses, model: ModelChoice) -> tuple[str, ...]:

@@ -19,6 +19,11 @@ class Contrasts:
     matrix: Floats  # (comparisons, groups)
     joint: Floats  # independent rows that say the same as all of `matrix`: the omnibus test
 
+    def in_order(self, groups: tuple[str, ...], reordered: tuple[str, ...]) -> Contrasts:
+        """The same contrasts of `groups`, for data that have them in another order."""
+        columns = [groups.index(group) for group in reordered]
+        return Contrasts(self.names, self.matrix[:, columns], self.joint[:, columns])
+
 
 def contrasts_of(
     groups: tuple[str, ...], choice: ContrastChoice = None, factors: Factors | None = None

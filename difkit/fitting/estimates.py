@@ -28,6 +28,13 @@ class ItemEstimates:
         """(items, comparisons, parameters), for a contrast `matrix` of (comparisons, groups)."""
         return self.slots[:, matrix.argmax(axis=1)] != self.slots[:, matrix.argmin(axis=1)]
 
+    def reordered(self, order: Ints) -> ItemEstimates:
+        """These estimates with each item's groups in an `order` of its own, (items, groups)."""
+        item = np.arange(len(order))[:, None]
+        rows_moved = self.covariance[item, order].transpose(0, 3, 4, 1, 2)
+        values, slots = self.values[item, order], self.slots[item, order]
+        return replace(self, values=values, slots=slots, covariance=rows_moved[item, order])
+
     def each_difference(self, matrix: Floats) -> tuple[Floats, Floats]:
         """Each comparison's differences, as (items, comparisons, parameters), and covariance."""
         n_items, n_groups, size = self.values.shape
@@ -39,7 +46,9 @@ class ItemEstimates:
     def all_differences(self, matrix: Floats) -> tuple[Floats, Floats]:
         """The same with all comparisons in one vector, and so with the covariances between them."""
         n_items, n_groups, size = self.values.shape
-        by_parameter = np.kron(matrix, np.eye(size))
+        by_parameter = (matrix[:, None, :, None] * np.eye(size)[:, None]).reshape(
+            -1, n_groups * size
+        )
         covariance = self.covariance.reshape(n_items, n_groups * size, n_groups * size)
         differences = (matrix @ self.values).reshape(n_items, -1)
         return differences, by_parameter @ covariance @ by_parameter.T

@@ -31,6 +31,8 @@ class IRTFit(Displayed):
     anchor_positions: Ints
     se: str = "observed"
     seed: int = 0
+    # (groups, 2): what selecting the anchors adds to the variance of each mean and log SD.
+    selection_variances: Floats | None = None
 
     @property
     def data(self) -> Responses:
@@ -167,7 +169,10 @@ class IRTFit(Displayed):
 
     def _standard_errors(self) -> Floats:
         estimated = self.estimate.model.is_free & ~self.trouble.unknown
-        return np.sqrt(np.where(estimated, self.variances, np.nan))
+        variances = self.variances.copy()
+        if self.selection_variances is not None:
+            variances[:, MEAN:] += self.selection_variances
+        return np.sqrt(np.where(estimated, variances, np.nan))
 
     def describe(self) -> list[str]:
         state = f"log-likelihood {self.loglik:.2f}" if self.converged else "DID NOT CONVERGE"

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from difkit.basics.arrays import Flags, Ints
+from difkit.basics.arrays import Flags
 from difkit.fitting import effects
 from difkit.fitting.conditional import CONDITIONAL_TESTS
 from difkit.fitting.contrasts import Contrasts, contrasts_of
@@ -92,6 +92,12 @@ class LatentResult(DIFResult):
         return by_role
 
     @cached_property
+    def _model_without_dif(self) -> IRTFit:
+        calibration, everything = self.fit.calibration, self.fit.calibration.all_items
+        estimate = calibration.fit(calibration.equal(everything), near=self.final_model.estimate)
+        return IRTFit(calibration, estimate, everything, self.fit.se)
+
+    @cached_property
     def test_effects(self) -> pd.DataFrame:
         """What the flagged items do to the whole test, a row per focal group.
 
@@ -106,9 +112,7 @@ class LatentResult(DIFResult):
         gaps, weights = effects.item_gaps(final, contrasts.matrix, effects.FINE)
         unshared = final.trouble.unseen[1:] | final.trouble.unseen[0]
         total = np.where(unshared[..., None], 0, gaps).sum(axis=1)
-        everything: Ints = np.arange(len(self.items))
-        estimate = calibration.fit(calibration.equal(everything), near=final.estimate)
-        no_dif = IRTFit(calibration, estimate, everything)
+        no_dif = self._model_without_dif
         ignoring, modelling = (f.parameters.mean[1:] / f.parameters.sd[0] for f in (no_dif, final))
         columns = {
             "signed_difference": total @ weights,

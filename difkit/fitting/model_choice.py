@@ -1,89 +1,88 @@
-"""Let the data decide between the 2PL and the 3PL.
+"""Let the data choose the item models.
 
-A 2PL fitted to answers with guessing invents DIF wherever groups differ in ability, and so does a
-3PL whose prior insists on guessing that is not there. Both are fitted with nothing held equal
-between groups, so that neither DIF nor the anchors can sway the choice.
+A wrong model invents DIF wherever groups differ in ability, because each group sees another part
+of the wrong curve. So with no `model`, ordered items get the graded or the generalised partial
+credit model, whichever fits better, and each binary item gets guessing if the answers show it.
 """
 
 import numpy as np
 from scipy.special import logit
 
+from difkit.basics.words import listed
 from difkit.fitting.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
-from difkit.fitting.pooled_guessing import pool_guessing
+from difkit.fitting.guessing_choice import CLEAR, choose_guessing
 from difkit.fitting.requirements import require_responses
-from difkit.irt.constraints import FIXED
-from difkit.irt.layout import GUESSING
-from difkit.irt.solver.limits import group_model
+from difkit.fitting.tidying import tidied
+from difkit.irt.families import FAMILIES
 from difkit.irt.solver.newton import maximise
 from difkit.responses import Responses
 
-SMALL_FLOOR = 0.2  # as a share of the chance level
-CLEAR = 2.0  # a change in log-likelihood that chance seldom gives
+SANDWICH = "Standard errors: sandwich, because the data have weights or clusters."
 
 
 def calibrate(
     data: Responses, model: ModelChoice, options: int = 4, priors: Priors = None
 ) -> Calibration:
-    """Make the data ready to fit, choosing the model if none is named."""
+    """Make the data ready to fit, choosing the models if none is named."""
     require_responses(data)
-    calibration = Calibration.of(data, item_models(data, model), options, priors)
     if model is None:
-        calibration = _choose_model(calibration)
-    if data.is_survey:
-        why = "Standard errors: sandwich, because the data have weights or clusters."
-        calibration = calibration.with_note(why)
-    return calibration
-
-
-def _choose_model(plain: Calibration) -> Calibration:
-    data, options, priors = plain.data, plain.options, plain.priors
-    if "2pl" not in plain.models:
-        return plain.with_note("Model: graded, because the items have ordered categories.")
-    plain = plain.with_separate_fits()
-    guessing = Calibration.of(data, item_models(data, "3pl"), options, priors)
-    floor = SMALL_FLOOR / options
-    floor_gain = _gain_from_floor(plain, guessing, floor)
-    if floor_gain < -CLEAR:
-        return _noted(plain, f"a guessing floor of even {floor:.2g} lowers the", floor_gain)
-    guessing = guessing.with_separate_fits()
-    gain = guessing.fit_separately().objective - plain.fit_separately().objective
-    if gain > 0:
-        return _noted(guessing, "guessing raises the penalised", gain)
-    if floor_gain > CLEAR:  # people guess, but strong distractors keep them far below chance
-        low = {"guessing": (logit(floor), GUESSING_SD), **(priors or {})}
-        why = f"guessing is below chance, but a floor of {floor:.2g} (now the prior's centre)"
-        lowered = Calibration.of(data, guessing.models, options, low)
-        return _noted(lowered, f"{why} raises the", floor_gain)
-    return _noted(plain, "guessing lowers the penalised", gain)
-
-
-def _noted(chosen: Calibration, why: str, gain: float) -> Calibration:
-    return chosen.with_note(
-        f"Model: {chosen.model_name}, because {why} log-likelihood by {abs(gain):.1f}."
-    )
+        calibration = _chosen_by_data(data, options, priors)
+    else:
+        calibration = Calibration.of(data, item_models(data, model), options, priors)
+    return calibration.with_note(SANDWICH) if data.is_survey else calibration
 
 
 def calibrate_groups(
     data: Responses, model: ModelChoice, options: int = 4, priors: Priors = None
 ) -> Calibration:
-    """`calibrate`, for a method that needs groups to compare."""
+    """`calibrate`, for a method that compares groups.
+
+    With no `model`, tiny groups are set aside and thin categories merged, so take the data from
+    the calibration afterwards. A named model is fitted to the data as they are.
+    """
     require_responses(data)
     data.require_groups()
-    calibration = calibrate(data, model, options, priors)
-    if model is None and "guessing" not in (priors or {}):
-        return pool_guessing(calibration)
-    return calibration
+    data, changes = tidied(data) if model is None else (data, ())
+    return calibrate(data, model, options, priors).with_note(*changes)
 
 
-def _gain_from_floor(plain: Calibration, guessing: Calibration, floor: float) -> float:
-    """How much better the best fit gets if every binary item has this small, fixed guessing.
+def _chosen_by_data(data: Responses, options: int, priors: Priors) -> Calibration:
+    is_binary = data.n_categories == 2
+    models, notes = np.array(item_models(data, None), dtype=object), []
+    if not is_binary.all():
+        models[~is_binary], note = _choose_ordered(data, options, priors)
+        notes.append(note)
+    if is_binary.any():
+        all_guessed = Calibration.of(data, tuple(np.where(is_binary, "3pl", models)), options)
+        choice = choose_guessing(all_guessed.steadied())
+        models[choice.guessed] = "3pl"
+        if choice.guessed.any():
+            priors = {"guessing": (logit(choice.level), GUESSING_SD), **(priors or {})}
+        guessed = [data.items[j] for j in np.flatnonzero(choice.guessed)]
+        notes.append(_guessing_note(guessed, int(is_binary.sum()), choice.level, choice.gain))
+    chosen = Calibration.of(data, tuple(models), options, priors, shares_guessing=True)
+    return chosen.with_note(*notes)
 
-    It takes a fraction of the time of the 3PL, which climbs slowest just where it is not needed.
-    """
-    layout, fitted = guessing.layout, plain.fit_separately()
-    table = np.full((len(fitted.table), layout.n_parameters), logit(floor))
-    table[:, layout.role != GUESSING] = plain.finite_table(fitted)
-    labels = guessing.labels(guessing.equal([]))
-    labels[:, layout.guessing] = FIXED
-    floored = maximise(group_model(guessing.sample, labels, table), covariance=False, tolerance=1)
-    return floored.objective - fitted.loglik if floored.converged else 0.0
+
+def _choose_ordered(data: Responses, options: int, priors: Priors) -> tuple[str, str]:
+    """The two models have as many parameters, so their likelihoods can simply be compared."""
+    heights = {}
+    for name in ("graded", "gpcm"):
+        rival = Calibration.of(data, item_models(data, name), options, priors).steadied()
+        all_equal = rival.model(rival.equal(rival.all_items), None)
+        heights[name] = maximise(all_equal, covariance=False, tolerance=0.1).loglik
+    other, best = sorted(heights, key=lambda name: (heights[name], name))
+    return best, (
+        f"Model: {FAMILIES[best].title} for ordered items, because its log-likelihood is "
+        f"{heights[best] - heights[other]:.1f} above that of {FAMILIES[other].full_name}."
+    )
+
+
+def _guessing_note(guessed: list[str], n_binary: int, level: float, gain: float) -> str:
+    if not guessed:
+        return f"Model: 2PL, because guessing would not raise the log-likelihood by {CLEAR:g}."
+    which = "" if len(guessed) == n_binary else f" for {listed(guessed, 12)}, and otherwise 2PL"
+    return (
+        f"Model: 3PL{which}, because guessing of about {level:.2g} raises the log-likelihood by "
+        f"about {gain:.0f}. An item's guessing is the same in all groups."
+    )

@@ -24,6 +24,7 @@ from difkit.irt.solver.precision import QUADRATURE_ERROR
 from difkit.results import Findings, Tests, largest
 from difkit.results.reasons import ANCHOR, NO_NOTE, Note, Reason, joined, notes_of
 
+FEWEST_FOR_SCORE_TEST = 5  # of each answer in each group
 ERRATIC = 1.5  # a score statistic this many times its cross-product version is not believed
 
 
@@ -76,7 +77,14 @@ class NestedModels:
         return 2 * max(gain, 0), NO_NOTE  # within the quadrature's error of zero, it is zero
 
     def lagrange(self, restricted: Flags, free: Flags) -> tuple[float, Note]:
-        """gradient' information^-1 gradient of the free model, at the restricted estimate."""
+        """gradient' information^-1 gradient of the free model, at the restricted estimate.
+
+        A few rare answers can make that as large as they like, so such an item gets the likelihood
+        ratio instead.
+        """
+        if self._has_rare_answers(restricted, free):
+            statistic, note = self.likelihood_ratio(restricted, free)
+            return statistic, note or Reason.RARE_ANSWERS.note()
         estimate, calibration = self.fit(restricted, covariance=True), self.calibration
         if not estimate.converged:
             return np.nan, Reason.NOT_CONVERGED.note()
@@ -92,6 +100,13 @@ class NestedModels:
             reason = Reason.NOT_DEFINITE if np.isnan(steadier) else Reason.BY_CROSS_PRODUCT
             return steadier, reason.note()
         return observed, NO_NOTE
+
+    def _has_rare_answers(self, restricted: Flags, free: Flags) -> bool:
+        """Did some group give one of the tested item's answers very seldom?"""
+        layout = self.calibration.layout
+        item = layout.item[(restricted != free).any(axis=0).argmax()]
+        counts = self.calibration.sample.category_counts[:, item, : layout.n_categories[item]]
+        return bool(counts[counts.any(axis=1)].min() < FEWEST_FOR_SCORE_TEST)
 
 
 def _score_statistic(model: Model, likelihood: Evaluation) -> float:

@@ -66,6 +66,14 @@ def require_one_model(
         )
 
 
+def require_anchor_and_other(data: Responses, anchors: Ints) -> None:
+    if len(anchors) in (0, len(data.items)):
+        raise ValueError(
+            f"{len(anchors)} of {len(data.items)} items are anchors, but a test needs at least "
+            "one anchor and one other item. Leave `anchors` out to have them selected."
+        )
+
+
 def refuse_unlinked(data: Responses, unlinked: Ints) -> None:
     """Stop if there are groups that no anchor ties to the reference group."""
     if len(unlinked):

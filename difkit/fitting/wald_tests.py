@@ -42,53 +42,72 @@ def wald_tests(estimates: Estimates, likelihood_ratio: LikelihoodRatio | None = 
     An infinite estimate leaves no Wald statistic, yet it may be the plainest DIF of all. Such an
     item gets the p of `likelihood_ratio`, and a note.
     """
-    contrasts, roles = estimates.contrasts, list(estimates.kinds.values())
-    troubled = noted(estimates.reasons)
-    n_items = troubled.shape[1]
-    statistic, df = np.zeros((2, n_items))
-    parts, part_df, shift = np.zeros((3, n_items, len(contrasts.names), len(roles)))
-
-    for block in estimates.blocks:
-        items = block.items
-
-        # Each comparison on its own, split into the conditional tests.
-        tested = block.free_to_differ(contrasts.matrix)
-        tested &= ~_involves(troubled[:, items], contrasts.matrix)
-        v, covariance = block.each_difference(contrasts.matrix)
-        z, conditional_v = sequential_z(v, covariance, tested)
-        in_kind = np.equal.outer(block.roles, roles).astype(float)  # (parameters, kinds)
-        parts[items], part_df[items] = z**2 @ in_kind, tested @ in_kind
-        shift[items] = conditional_v @ in_kind
-
-        # All comparisons together: the omnibus test.
-        if len(contrasts.matrix) == 1:
-            v, covariance = v[:, 0], covariance[:, 0]
-        else:
-            tested = block.free_to_differ(contrasts.joint)
-            tested &= ~_involves(troubled[:, items], contrasts.joint)
-            v, covariance = block.all_differences(contrasts.joint)
-        tested = tested.reshape(v.shape)
-        statistic[items], df[items] = joint_statistic(v, covariance, tested), tested.sum(axis=1)
-
-    mean_shift = shift / np.where(part_df, part_df, np.nan)
-    omnibus_notes, notes, no_omnibus = _explain_gaps(estimates, troubled)
-    df[no_omnibus] = part_df[estimates.anchors] = 0
-    effect, clusters = estimates.effect, estimates.clusters
-    omnibus = with_p_values(statistic, df, largest(effect), omnibus_notes, clusters.together)
+    omnibus = omnibus_tests(estimates)
     if likelihood_ratio and estimates.infinite.any():
         for item in np.setdiff1d(np.flatnonzero(estimates.infinite), estimates.anchors).tolist():
             _fall_back(omnibus, item, *likelihood_ratio(item))
+    return Findings(estimates.contrasts.names, omnibus, comparison_tests(estimates))
+
+
+def omnibus_tests(estimates: Estimates) -> Tests:
+    """All comparisons together.
+
+    The test can do without a group that never saw the item, even the reference group. It cannot
+    do without one whose estimate failed: the DIF may be just there.
+    """
+    contrasts = estimates.contrasts
+    troubled = noted(estimates.reasons) & contrasts.matrix.any(axis=0)[:, None]
+    covers_all_groups = len(contrasts.joint) == len(troubled) - 1
+    statistic, df = np.zeros((2, troubled.shape[1]))
+    for block in estimates.blocks:
+        lacking = troubled[:, block.items]
+        if covers_all_groups and lacking[0].any():
+            # Any group can stand in for the reference here, so take one that has the item.
+            order = np.argsort(lacking, axis=0, kind="stable")
+            block, lacking = block.reordered(order.T), np.take_along_axis(lacking, order, axis=0)
+        tested = block.free_to_differ(contrasts.joint) & ~_involves(lacking, contrasts.joint)
+        v, covariance = block.all_differences(contrasts.joint)
+        tested = tested.reshape(v.shape)
+        statistic[block.items] = joint_statistic(v, covariance, tested)
+        df[block.items] = tested.sum(axis=1)
+
+    notes = notes_of(len(df))
+    for item in np.flatnonzero(troubled.any(axis=0)):
+        notes[item] = joined(estimates.reasons[troubled[:, item], item])
+    notes[estimates.anchors] = ANCHOR
+    df[(troubled & ~estimates.absent).any(axis=0)] = df[estimates.anchors] = 0
+    effect = largest(estimates.effect)
+    return with_p_values(statistic, df, effect, notes, estimates.clusters.together)
+
+
+def comparison_tests(estimates: Estimates) -> dict[str, Tests]:
+    """Each comparison on its own: the total test, and the conditional tests that split it."""
+    matrix, roles = estimates.contrasts.matrix, list(estimates.kinds.values())
+    troubled = noted(estimates.reasons)
+    parts, df, shift = np.zeros((3, troubled.shape[1], len(matrix), len(roles)))
+    for block in estimates.blocks:
+        items = block.items
+        tested = block.free_to_differ(matrix) & ~_involves(troubled[:, items], matrix)
+        z, conditional_v = sequential_z(*block.each_difference(matrix), tested)
+        in_kind = np.equal.outer(block.roles, roles).astype(float)  # (parameters, kinds)
+        parts[items], df[items] = z**2 @ in_kind, tested @ in_kind
+        shift[items] = conditional_v @ in_kind
+    mean_shift = shift / np.where(df, df, np.nan)
+
+    notes = notes_of(df.shape[:2])
+    for item in np.flatnonzero(troubled.any(axis=0)):
+        notes[item] = [joined(estimates.reasons[row != 0, item]) for row in matrix]
+    notes[estimates.anchors], df[estimates.anchors] = ANCHOR, 0
 
     # The total and the conditional tests are stacked, to get their p-values in one step.
     stacked = with_p_values(
         np.array([parts.sum(axis=2), *parts.transpose(2, 0, 1)]),
-        np.array([part_df.sum(axis=2), *part_df.transpose(2, 0, 1)]),
-        np.array([effect, *mean_shift.transpose(2, 0, 1)]),
+        np.array([df.sum(axis=2), *df.transpose(2, 0, 1)]),
+        np.array([estimates.effect, *mean_shift.transpose(2, 0, 1)]),
         np.array([notes] * (1 + len(roles))),
-        clusters.each,
+        estimates.clusters.each,
     )
-    by_comparison = {kind: stacked[k] for k, kind in enumerate(["total", *estimates.kinds])}
-    return Findings(contrasts.names, omnibus, by_comparison)
+    return {kind: stacked[k] for k, kind in enumerate(["total", *estimates.kinds])}
 
 
 def with_p_values(
@@ -106,27 +125,6 @@ def with_p_values(
 def _involves(troubled: Flags, matrix: Floats) -> Flags:
     """(items, comparisons, 1): does the comparison use a group in which the item is troubled?"""
     return (troubled.T @ (matrix != 0).T)[..., None]
-
-
-def _explain_gaps(estimates: Estimates, troubled: Flags) -> tuple[Notes, Notes, Flags]:
-    """The notes by item, the notes by item and comparison, and the items with no omnibus test.
-
-    A comparison needs all of its groups. The omnibus test can do without a group that never saw
-    the item, but not without one whose estimate failed: the DIF may be just there.
-    """
-    reasons, matrix = estimates.reasons, estimates.contrasts.matrix
-    n_items = reasons.shape[1]
-    omnibus, by_comparison = notes_of(n_items), notes_of((n_items, len(matrix)))
-    no_omnibus = np.zeros(n_items, dtype=bool)
-    troubled = troubled & matrix.any(axis=0)[:, None]
-    for item in np.flatnonzero(troubled.any(axis=0)):
-        omnibus[item] = joined(reasons[troubled[:, item], item])
-        by_comparison[item] = [joined(reasons[row != 0, item]) for row in matrix]
-        failed = troubled[:, item] & ~estimates.absent[:, item]
-        no_omnibus[item] = failed.any() or all(by_comparison[item])
-    omnibus[estimates.anchors] = by_comparison[estimates.anchors] = ANCHOR
-    no_omnibus[estimates.anchors] = True
-    return omnibus, by_comparison, no_omnibus
 
 
 def _fall_back(omnibus: Tests, item: int, statistic: float, df: int) -> None:

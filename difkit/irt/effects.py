@@ -4,26 +4,28 @@ import numpy as np
 from scipy.special import logsumexp
 
 from difkit.basics.arrays import Floats
-from difkit.irt.layout import LOG_SD, MEAN, Layout
-from difkit.irt.quadrature import normal_weights, standard_nodes
+from difkit.irt.layout import MEAN, Layout
+from difkit.irt.quadrature import normal_weights, place_nodes, standard_nodes
+
+
+def focal_nodes(table: Floats, contrasts: Floats, n_nodes: int) -> Floats:
+    """(comparisons, nodes): the trait of the groups that each contrast weighs positively."""
+    focal = contrasts.clip(0)
+    trait = focal @ table[:, MEAN:] / focal.sum(axis=1, keepdims=True)
+    return place_nodes(trait, standard_nodes(n_nodes))
 
 
 def score_gaps(
     layout: Layout, table: Floats, contrasts: Floats, n_nodes: int
 ) -> tuple[Floats, Floats]:
-    """Contrasts of expected item scores (comparisons, items, nodes), and the nodes' weights.
-
-    The nodes cover the trait of the groups that a contrast weighs positively: the focal group.
-    """
-    z, focal = standard_nodes(n_nodes), contrasts.clip(0)
-    trait = focal @ table[:, MEAN:] / focal.sum(axis=1, keepdims=True)
-    theta = trait[:, MEAN, None] + np.exp(trait[:, LOG_SD, None]) * z
+    """Contrasts of expected item scores (comparisons, items, nodes), and the nodes' weights."""
+    theta = focal_nodes(table, contrasts, n_nodes)
     gaps = np.empty((len(contrasts), layout.n_items, n_nodes))
     for row, weights in enumerate(contrasts):
         groups = weights.nonzero()[0]
         expected = layout.expected_scores(table[groups], theta[[row] * len(groups)])
         gaps[row] = (expected.T @ weights[groups]).T
-    return gaps, normal_weights(z)
+    return gaps, normal_weights(standard_nodes(n_nodes))
 
 
 def areas(slopes: Floats, intercepts: Floats, partial_credit: bool = False) -> tuple[float, float]:

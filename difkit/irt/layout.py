@@ -33,6 +33,13 @@ class Block:
         own = parameters[:, self.columns].reshape(len(parameters), len(self.items), -1)
         return self.curves(own, theta)
 
+    def expected_with_rates(self, parameters: Floats, theta: Floats) -> tuple[Floats, Floats]:
+        """The mean answers, as (cells, items, nodes), and their derivatives in the item's
+        parameters, as (cells, items, parameters, nodes)."""
+        curves = self.curves_at(parameters, theta)
+        by_answer = np.arange(self.n_categories)[:, None] * np.exp(curves.log_p)
+        return by_answer.sum(axis=2), (curves.score() * by_answer[:, :, None]).sum(axis=3)
+
 
 class Layout:
     """The order of a test's parameters: block by block, item by item, and last the trait.

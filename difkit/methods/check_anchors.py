@@ -58,8 +58,8 @@ def check_anchors(
     Arguments:
         data: the responses, from `dk.read`.
         anchors: the names of the items to check.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none".
         alpha: an anchor is suspect if its adjusted p is below this.
@@ -80,7 +80,8 @@ def check_anchors(
     ['item04']
     """
     check_decision_rule(adjust, alpha)
-    calibration = calibrate_groups(data, model, options, priors).with_separate_fits()
+    calibration = calibrate_groups(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     se, contrasts = choose_estimator(calibration, "observed"), contrasts_of(data.groups)
     checked, best = data.positions(anchors, "anchor"), choose_anchors(calibration)
     if not len(checked):

@@ -27,8 +27,8 @@ def fit_irt(
 
     Arguments:
         data: the responses, from `dk.read`.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         anchors: the items held equal in all groups; the others are free in each. By default all
             items are equal. With `[]`, each group is fitted on its own scale.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),

@@ -33,8 +33,8 @@ def likelihood_ratio(
         anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
             them. "all_others" tests each item against all the others, which is safe only if few
             have DIF.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         adjust: how p-values are adjusted for the number of items: "bh" (Benjamini-Hochberg),
             "holm", "bonferroni" or "none".
         alpha: an item is flagged if its adjusted p is below this.
@@ -60,6 +60,7 @@ def likelihood_ratio(
 
     # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     refuse_survey(data, name)
 
     # 2. Fit the baseline, in which the anchors are equal in all groups.

@@ -51,8 +51,8 @@ def lord(
         data: the responses, from `dk.read`.
         anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
             them. "all_others" links by all items and tests them all, as Lord did.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         linking: "stocking_lord" matches the anchors' summed curves, and "mean_sigma" the mean and
             SD of their difficulties.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
@@ -87,6 +87,7 @@ def lord(
 
     # 1. Choose the model, and the items that link the groups.
     calibration = calibrate_groups(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     estimator, compared = (
         choose_estimator(calibration, se),
         contrasts_of(data.groups, contrasts, data.factors),

@@ -21,8 +21,8 @@ from difkit.fitting.mimic.effect_tests import (
 )
 from difkit.fitting.mimic.fit import MimicFit, fit_mimic
 from difkit.fitting.mimic.model import Mimic
-from difkit.fitting.model_choice import calibrate
-from difkit.fitting.requirements import refuse_survey
+from difkit.fitting.model_choice import calibrate, calibrate_groups
+from difkit.fitting.requirements import refuse_survey, require_responses
 from difkit.fitting.standard_errors import choose_estimator
 from difkit.fitting.wald_tests import wald_tests
 from difkit.methods.options import FORMS, Form, StandardErrors
@@ -59,8 +59,8 @@ def mimic(
         data: the responses, from `dk.read`.
         anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
             them.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         form: "interaction" lets a cause change an item's slope (omega) and intercept (beta), and
             "uniform" the intercept alone. An ordered item has one beta for all of its steps.
         test: "wald", or "lr" for likelihood ratios, which refit the model for each test.
@@ -97,7 +97,10 @@ def mimic(
     check_choice("test", test, TESTS)
 
     # 1. Choose the model, and code the groups and covariates as its causes.
-    calibration = calibrate(data, model, options, priors)
+    require_responses(data)
+    prepare = calibrate_groups if data.focal_groups else calibrate
+    calibration = prepare(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     causes, estimator = causes_of(data, covariates), choose_estimator(calibration, se)
     if test == "lr":
         refuse_survey(data, "A likelihood ratio", "test='wald'")

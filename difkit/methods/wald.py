@@ -40,8 +40,8 @@ def wald(
         data: the responses, from `dk.read`.
         anchors: the names of items taken to be free of DIF. By default `dk.select_anchors` chooses
             them.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
             "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
         contrasts: "reference" for each focal group against it, "pairs" for all pairs, or your own
@@ -75,6 +75,7 @@ def wald(
 
     # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     estimator, compared = (
         choose_estimator(calibration, se),
         contrasts_of(data.groups, contrasts, data.factors),

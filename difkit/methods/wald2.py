@@ -10,6 +10,7 @@ from difkit.fitting.estimates import item_estimates
 from difkit.fitting.fit import two_stage_fit
 from difkit.fitting.latent_result import LatentResult, latent_result
 from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.requirements import require_anchor_and_other
 from difkit.fitting.standard_errors import choose_estimator
 from difkit.fitting.wald_tests import wald_tests
 from difkit.methods.options import StandardErrors
@@ -38,8 +39,8 @@ def wald2(
     Arguments:
         data: the responses, from `dk.read`.
         anchors: none are needed. Any that are named are only left untested.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         se: where the covariance comes from: the "observed" information, "sem" (supplemented EM),
             "cross_product", "sandwich" or "expected". Weighted or clustered data get the sandwich.
         contrasts: "reference" for each focal group against it, "pairs" for all pairs, or your own
@@ -71,11 +72,14 @@ def wald2(
 
     # 1. Choose the model.
     calibration = calibrate_groups(data, model, options, priors)
+    data = calibration.data  # without any group that was too small to fit
     estimator, compared = (
         choose_estimator(calibration, se),
         contrasts_of(data.groups, contrasts, data.factors),
     )
     untested = data.positions(() if anchors is None else anchors, "anchor")
+    if len(untested):
+        require_anchor_and_other(data, untested)
     calibration = replace(calibration, anchors_selected=are_selected(anchors))
     calibration = calibration.with_note(
         "The groups' scales come from all items, any with DIF included."

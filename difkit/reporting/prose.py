@@ -6,7 +6,6 @@ from scipy.special import expit
 from difkit.basics.version import VERSION
 from difkit.basics.words import counted, listed
 from difkit.fitting.calibration import GUESSING_SD
-from difkit.fitting.pooled_guessing import POOLED
 from difkit.reporting.analysis import Analysis
 from difkit.results.adjustment import ADJUSTMENTS
 from difkit.results.result import ANCHORS_COUNT
@@ -160,7 +159,8 @@ def _model_sentences(analysis: Analysis) -> list[str]:
             f"The logit of each guessing parameter had a normal prior with mean {mean:.2f} "
             f"(a probability of {expit(mean):.2f}) and standard deviation {sd:g}."
         )
-        sentences += [POOLED] if calibration.guessing_pooled else []
+        if calibration.shares_guessing:
+            sentences.append("Each item's guessing was held equal across groups.")
     if analysis.model_from_data:
         sentences.append(
             "The choice between two and three parameters for binary items was made from the data, "

@@ -51,12 +51,14 @@ class Reason(Enum):
     NO_PEAK = (
         "the posterior's mode was not found; try engine='nuts', tighter priors or more anchors"
     )
+    NOTHING_TO_MEASURE_BY = "the other items give nothing to measure it by in {group}"
     SAMPLER_FAILED = "the sampler failed its checks ({problems}); {remedy}"
 
     # The test does not exist, or another one stands in for it.
     NO_PARAMETER = "the model has no such parameter to differ"
     TOO_FEW_CLUSTERS = "too few clusters for so many degrees of freedom"
     BY_LIKELIHOOD_RATIO = "p is the likelihood-ratio test's (chi-square {statistic:.2f})"
+    RARE_ANSWERS = "by the likelihood ratio, as some answers are too rare for a score test"
     BY_CROSS_PRODUCT = "by the cross-product information, as the observed one is unstable here"
 
     # Observed-score tests.

@@ -165,12 +165,15 @@ class DIFResult(Displayed):
 
     def plot(self) -> Chart:
         """Chart each item's effect, marked by the decision in `.table`."""
+        return self._effect_chart(subtitle=self.describe()[:2])
+
+    def _effect_chart(self, subtitle: list[str]) -> Chart:
         return charts.item_tests(
             self.table,
             anchors=self.anchors,
             effect_name=self.effect_name,
             title=self.method,
-            subtitle=self.describe()[:2],
+            subtitle=subtitle,
         )
 
     def describe(self) -> list[str]:

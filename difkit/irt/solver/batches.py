@@ -6,6 +6,7 @@ group of many people. In `OwnCurves` a continuous covariate makes every person a
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -28,6 +29,12 @@ def _dummy_coding(layout: Layout, gappy: tuple[int, ...]) -> tuple[Ints, Ints, F
     recode[rows, lowest + answer.clip(0)] = 1
     recode[rows, lowest] = -1
     return item, answer, recode
+
+
+def _columns(scores: list[Floats]) -> list[slice]:
+    """Where each block's scores go in one row. They are for parameters or for `irt.directions`."""
+    edges = accumulate((len(score) * score.shape[1] for score in scores), initial=0)
+    return [slice(*pair) for pair in pairwise(edges)]
 
 
 class Patterns:
@@ -62,10 +69,12 @@ class Patterns:
 
     def mean_scores(self, scores: list[Floats], posterior: Floats) -> Floats:
         """Each pattern's gradient, (parameters, patterns): the posterior mean of its scores."""
-        means = np.zeros((self.layout.n_parameters, len(self.weights)), posterior.dtype)
-        for block, score in zip(self.layout.item_blocks, scores, strict=False):
+        means = np.zeros((_columns(scores)[-1].stop, len(self.weights)), posterior.dtype)
+        for block, score, columns in zip(
+            self.layout.item_blocks, scores, _columns(scores), strict=False
+        ):
             answers, score = self.answers[block.items, None], score.astype(posterior.dtype)
-            mean = means[block.columns].reshape(*score.shape[:2], -1)
+            mean = means[columns].reshape(*score.shape[:2], -1)
             for k in range(block.n_categories):
                 in_category = score[:, :, k].reshape(-1, len(posterior)) @ posterior
                 in_category = in_category.reshape(mean.shape)
@@ -82,7 +91,7 @@ class Patterns:
     def missing_information(self, scores: list[Floats], posterior: Floats, theta: Floats) -> Floats:
         """The scores' posterior covariance, summed over people: the cost of not seeing theta."""
         lowest = np.concatenate([score[:, :, 0].reshape(-1, len(theta)) for score in scores])
-        if self.complete_2pl:
+        if self.complete_2pl and len(lowest) == self.layout.n_parameters:
             return self._missing_information_2pl(lowest, posterior, theta)
         # At one node a pattern's scores are linear in its dummies: `linear.T @ dummies`.
         linear = np.zeros((len(self.dummies), len(lowest)), posterior.dtype)
@@ -105,11 +114,15 @@ class Patterns:
 
     def _score_changes(self, scores: list[Floats], lowest: Floats) -> tuple[Ints, Ints, Floats]:
         """What each dummy adds to each score of its item, as rows, columns and (entries, nodes)."""
-        dummy, columns = np.nonzero(self.item[:, None] == self.layout.item)
+        blocks = zip(self.layout.blocks, scores, strict=True)
+        item = np.concatenate([np.repeat(block.items, score.shape[1]) for block, score in blocks])
+        dummy, columns = np.nonzero(self.item[:, None] == item)
         answer = self.answer[dummy]
         change = -lowest[columns]
-        for block, score in zip(self.layout.item_blocks, scores, strict=False):
-            start, stop = block.columns.start, block.columns.stop
+        for block, score, own in zip(
+            self.layout.item_blocks, scores, _columns(scores), strict=False
+        ):
+            start, stop = own.start, own.stop
             here = (columns >= start) & (columns < stop) & (answer != MISSING)
             by_column = score.reshape(stop - start, block.n_categories, -1)
             change[here] += by_column[columns[here] - start, answer[here]]

@@ -42,6 +42,13 @@ class Covariance:
             found.append(left @ right.mT)
         return np.concatenate(found)
 
+    def of_sums(self, weights: Floats) -> Floats:
+        """The variance of each weighted sum of the table. `weights` is (sums, rows, parameters)."""
+        by_free = np.array([self.model.gradient(one) for one in weights]).T
+        solved = self.inverse @ by_free
+        other_side = self.filling(solved) if self.filling else by_free
+        return np.vecdot(solved, other_side, axis=0).clip(0)
+
 
 def from_information(estimate: Estimate, by_group: list[Floats]) -> Covariance:
     """The inverse of any estimate of the data's information, plus the prior's."""

@@ -12,13 +12,16 @@ from difkit.irt.solver.sample import Sample
 MOST_PATTERNS = 5000  # of a group; more would not make a better start
 
 
-def classical_start(sample: Sample, guessing: float) -> Floats:
-    """A row for each group, each on its own standard normal scale. `guessing` is a logit."""
+def classical_start(sample: Sample, guessing: float, *, rising: bool = False) -> Floats:
+    """A row for each group, each on its own standard normal scale. `guessing` is a logit.
+
+    With `rising`, the items' correlations are not believed, and all get a typical slope.
+    """
     layout, counts = sample.layout, sample.category_counts
     item, step = layout.item[layout.intercepts], layout.intercept_step
     at_least = np.cumsum(counts[..., ::-1] + 0.25, axis=2)[..., ::-1]
     share = at_least[:, item, step] / at_least[:, item, 0]
-    loading = _one_factor_loadings(sample)
+    loading = _typical_loadings(sample) if rising else _one_factor_loadings(sample)
     if len(layout.guessing):
         floor = np.zeros(layout.n_items)
         floor[layout.item[layout.guessing]] = expit(guessing)
@@ -52,10 +55,7 @@ def _partial_credit_start(sample: Sample, loading: Floats) -> Floats:
     """Exact if theta is normal among those who gave an answer, with a mean linear in the answer."""
     layout = sample.layout
     item, step = layout.item[layout.intercepts], layout.intercept_step
-    answers = np.arange(sample.category_counts.shape[2])
-    counts = sample.category_counts + 0.5 * (answers < layout.n_categories[:, None])
-    mean = counts @ answers / counts.sum(axis=2)
-    variance = counts @ answers**2 / counts.sum(axis=2) - mean**2
+    counts, (mean, variance) = _padded_counts(sample), _moments(sample)
     correlation = (loading / np.sqrt(variance)).clip(-0.85, 0.85)
     slope = 0.9 * correlation / (np.sqrt(variance) * (1 - correlation**2))
     theta_per_point = correlation / np.sqrt(variance)
@@ -65,6 +65,25 @@ def _partial_credit_start(sample: Sample, loading: Floats) -> Floats:
     table[:, layout.slopes] = slope
     table[:, layout.intercepts] = log_odds - slope[:, item] * theta_at_step
     return table
+
+
+def _typical_loadings(sample: Sample) -> Floats:
+    """Each item's covariance with the trait, if its correlation with it were one half."""
+    _, variance = _moments(sample)
+    return 0.5 * np.sqrt(variance)
+
+
+def _moments(sample: Sample) -> tuple[Floats, Floats]:
+    """The mean and variance of each item's answers, as (groups, items)."""
+    counts, answers = _padded_counts(sample), np.arange(sample.category_counts.shape[2])
+    mean = counts @ answers / counts.sum(axis=2)
+    return mean, counts @ answers**2 / counts.sum(axis=2) - mean**2
+
+
+def _padded_counts(sample: Sample) -> Floats:
+    """Half an answer more in every category, so that none is empty."""
+    answers = np.arange(sample.category_counts.shape[2])
+    return sample.category_counts + 0.5 * (answers < sample.layout.n_categories[:, None])
 
 
 def _one_factor_loadings(sample: Sample) -> Floats:

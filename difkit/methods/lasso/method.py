@@ -60,8 +60,8 @@ def lasso(
     Arguments:
         data: the responses, from `dk.read`.
         anchors: none are needed. Any that are named are held free of DIF.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or a dict of them by item. Ordered items
-            are always graded. By default the data decide between 2PL and 3PL.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or a dict of them by item.
+            A model for binary items leaves the ordered ones graded. By default the data decide.
         covariates: the names of those to use; by default the groups and all covariates.
         form: "uniform" lets them change an item's intercept, and "interaction" its slope too.
         criterion: "bic" or "aic", which chooses the penalty.
