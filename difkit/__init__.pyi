@@ -8,6 +8,7 @@ from .bayes.bayesian_mimic import bayesian_mimic as bayesian_mimic
 from .bayes.classes.item_mixture import item_mixture as item_mixture
 from .bayes.mixed.mixed_model import mixed_model as mixed_model
 from .methods.check_anchors import check_anchors as check_anchors
+from .methods.detect.method import detect as detect
 from .methods.distractors import distractors as distractors
 from .methods.fit_irt import fit_irt as fit_irt
 from .methods.lagrange import lagrange as lagrange
