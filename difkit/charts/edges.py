@@ -13,7 +13,7 @@ def growing(low: float, high: float) -> alt.Scale:
     >>> growing(-1, 1).to_dict()["domain"]
     {'unionWith': [-1, 1]}
     """
-    return alt.Scale(domain=alt.DomainUnionWith([low, high]), nice=False)
+    return alt.Scale(domain=alt.DomainUnionWith([low, high]), nice=True)
 
 
 def edge_arrows(rows: alt.Chart, colour: str = BLUE, **axes: tuple[str, Limits]) -> alt.Chart:

@@ -13,6 +13,7 @@ from .power_curve import power_curve as power_curve
 from .random_dif import random_dif as random_dif
 from .sum_score import sum_score as sum_score
 from .three_tests import three_tests as three_tests
+from .three_verdicts import three_verdicts as three_verdicts
 from .three_walds import three_walds as three_walds
 from .tree_splits import tree_splits as tree_splits
 from .wald_against_mimic import wald_against_mimic as wald_against_mimic

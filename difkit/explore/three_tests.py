@@ -106,7 +106,7 @@ def _three_hills(curves: Any, truth: Any, critical: float) -> alt.LayerChart:
     """The hill that each test sees, from columns test, difference and height."""
     x = alt.X("difference:Q", title="Intercept, focal minus reference").scale(domain=[-4, 1])
     y = alt.Y("height:Q", title="2 x gain in log-likelihood over no DIF")
-    y = y.scale(domain=growing(-5, 25).domain, domainMin=-5, nice=False)  # hills fall for ever
+    y = y.scale(domain=growing(-5, 25).domain, domainMin=-5, nice=True)  # hills fall for ever
     legend = alt.Legend(title=None, symbolSize=700, clipHeight=14)
     hills = (
         alt.Chart(curves)

@@ -3,6 +3,7 @@
 import pytest
 
 import difkit as dk
+from tests.notebooks.lesson_code import variables_on_screen
 
 
 def test_the_anchor_game_never_takes_an_item_twice():
@@ -37,3 +38,12 @@ def test_only_a_published_condition_and_model_is_outlined(settings, sizes, outli
     cells = explorer.wait().data["published_accuracy"]
     assert [(cell["ratio"], cell["focal_sd"]) for cell in cells if cell["here"]] == outlined
     assert f"sizes={sizes}" in explorer.view.frame["code"]
+
+
+def test_detect_keeps_its_level_where_bad_anchors_mislead_the_others():
+    explorer = dk.explore.three_verdicts().set(bad_anchors=2)
+    detect, *others = explorer.wait().data["type_1_error"]
+    assert detect["low"] < 0.05 and all(other["low"] > 0.5 for other in others)
+    study = variables_on_screen(explorer).study
+    for bar in [detect, *others]:
+        assert study.rate(bar["method"], "type_1_error").estimate == bar["estimate"]
