@@ -1,3 +1,5 @@
+from .checks import fit_curves as fit_curves
+from .checks import pair_map as pair_map
 from .classes import dif_probabilities as dif_probabilities
 from .columns import column_dots as column_dots
 from .columns import column_lines as column_lines

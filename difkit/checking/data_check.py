@@ -58,6 +58,11 @@ class DataCheck:
                 self._within[group] = own.corrected(self._within[group])
 
     @property
+    def is_routed(self) -> bool:
+        """Does which items people got go with their answers, as in an adaptive test?"""
+        return self._routed is not None
+
+    @property
     def reliability(self) -> float:
         """Coefficient alpha, for as many items as the average person answered.
 

@@ -13,6 +13,7 @@ EXPECTED_SCORE = Effect(
     "the focal group's expected item score minus that of equally able people in the reference "
     "group, averaged over the focal group. Negative: the item favours the reference group.",
 )
+FLAT = 1e-12  # a variance of expected scores that gives no unit to standardise by
 FINE = 201  # nodes; an absolute value has a corner, and needs more of them than a smooth curve
 
 
@@ -33,7 +34,11 @@ def signed_difference(fit: IRTFit, contrasts: Floats) -> Floats:
 
 
 def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:
-    """Expected score differences and Raju's areas, each as (items, comparisons)."""
+    """Expected score differences, ESSD, NCDIF and Raju's areas, each as (items, comparisons).
+
+    ESSD (Meade, 2010) is the signed difference over the pooled SD of the focal group's expected
+    scores by the two curves. NCDIF (Raju, van der Linden and Fleer, 1995) is the mean squared gap.
+    """
     layout = fit.calibration.layout
     gaps, weights = item_gaps(fit, contrasts, FINE)
     signed, unsigned = np.full((2, layout.n_items, len(contrasts)), np.nan)
@@ -47,9 +52,14 @@ def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:
             between = areas(pair[:, slope], pair[:, intercepts], layout.partial_credit[item])
             area = height * np.array(between)
             signed[item, comparison], unsigned[item, comparison] = area
+    focal_curves, _ = item_gaps(fit, contrasts.clip(0), FINE)
+    curves = np.array([focal_curves, focal_curves - gaps])
+    variance = ((curves - (curves @ weights)[..., None]) ** 2 @ weights).mean(axis=0)
     return {
         "signed_difference": (gaps @ weights).T,
         "unsigned_difference": (np.abs(gaps) @ weights).T,
         "signed_area": signed,
         "unsigned_area": unsigned,
+        "essd": (gaps @ weights / np.sqrt(np.where(variance > FLAT, variance, np.nan))).T,
+        "ncdif": (gaps**2 @ weights).T,
     }

@@ -11,11 +11,13 @@ from scipy.special import expit
 from difkit import charts
 from difkit.basics.arrays import Floats, Ints
 from difkit.fitting.calibration import Calibration
+from difkit.fitting.checks import Checks
+from difkit.fitting.scores import ScorePrior, scores_table
 from difkit.fitting.standard_errors import covariance_of, default_estimator
 from difkit.fitting.trouble import Trouble, find_trouble
 from difkit.irt.layout import LOG_SD, MEAN
+from difkit.irt.scores import ScoreMethod
 from difkit.irt.solver.covariance import Covariance
-from difkit.irt.solver.evaluation import eap_scores
 from difkit.irt.solver.newton import Estimate
 from difkit.responses import Responses
 from difkit.results import Chart, Display, Displayed, Parameters
@@ -23,8 +25,11 @@ from difkit.results.reasons import sentences
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IRTFit(Displayed):
-    """A fitted model: see `.items`, `.groups`, `.loglik`, `.converged`, `.scores()`, `.plot()`."""
+class IRTFit(Checks, Displayed):
+    """A fitted model: see `.items`, `.groups`, `.loglik`, `.converged`, `.scores()`, `.plot()`.
+
+    Check it with `.item_fit()`, `.model_fit()`, `.local_dependence()` and `.information()`.
+    """
 
     calibration: Calibration
     estimate: Estimate
@@ -33,10 +38,6 @@ class IRTFit(Displayed):
     seed: int = 0
     # (groups, 2): what selecting the anchors adds to the variance of each mean and log SD.
     selection_variances: Floats | None = None
-
-    @property
-    def data(self) -> Responses:
-        return self.calibration.data
 
     @property
     def model(self) -> str:
@@ -144,14 +145,42 @@ class IRTFit(Displayed):
         columns.update(mean_se=se[:, MEAN], sd_se=se[:, LOG_SD] * sd)
         return pd.DataFrame(columns, index=pd.Index(self.data.groups, name="group"))
 
-    def scores(self) -> pd.DataFrame:
-        """Each person's EAP score `theta` and its posterior SD `se`, under their group's model."""
-        point, data = self.estimate.point, self.data
-        theta, se = eap_scores(self.calibration.sample, point.table, point.n_nodes)
-        lost = self.trouble.unlinked[data.membership]
-        theta[lost] = se[lost] = np.nan
-        group = pd.Categorical.from_codes(data.membership, pd.Index(data.groups))
-        return pd.DataFrame({"group": group, "theta": theta, "se": se}, index=data.index)
+    def scores(
+        self,
+        data: Responses | None = None,
+        method: ScoreMethod = "eap",
+        prior: ScorePrior = "common",
+    ) -> pd.DataFrame:
+        """Each person's score on the trait, from the items' curves in their own group.
+
+        With L the likelihood of the answers and I their information, "eap" is the mean of
+        L x prior and "map" its peak. "ml" is the peak of L, and "wle" that of L x sqrt(I).
+
+        Arguments:
+            data: new people, from `dk.read`, with some or all of the fitted items. By default
+                the people who were fitted.
+            method: "eap", "map", "ml" or "wle". An "ml" score is infinite if all answers are at
+                one end of the scale.
+            prior: for "eap" and "map". "common" is one normal distribution for everyone, with the
+                mean and SD of all fitted people, so that the same answers to the same items earn
+                the same score. "group" is each group's own.
+
+        Returns:
+            A row per person: group, theta, se and note.
+
+        References:
+            Bock, R. D., and Mislevy, R. J. (1982). Adaptive EAP estimation of ability in a
+                microcomputer environment. Applied Psychological Measurement, 6, 431-444.
+            Warm, T. A. (1989). Weighted likelihood estimation of ability in item response theory.
+                Psychometrika, 54, 427-450.
+
+        >>> import difkit as dk
+        >>> design = dk.designs.harpole(sizes=(750, 250))
+        >>> fit = dk.fit_irt(design.sample(seed=1), "2pl", design.anchors)
+        >>> fit.scores(design.sample(seed=2), method="wle").shape
+        (1000, 4)
+        """
+        return scores_table(self, data, method, prior)
 
     def curves(self, items: Iterable[str] | None = None) -> pd.DataFrame:
         """The expected answer (0 for the lowest category) by item, group and theta."""

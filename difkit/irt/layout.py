@@ -96,6 +96,14 @@ class Layout:
         """Each block's curves, for `parameters` (cells, parameters) at `theta` (cells, nodes)."""
         return [block.curves_at(parameters, theta) for block in self.blocks]
 
+    def item_scores(self, parameters: Floats, theta: Floats) -> dict[int, Floats]:
+        """For one row of parameters, each item's `score`, as (parameters, categories, nodes)."""
+        scores: dict[int, Floats] = {}
+        for block in self.item_blocks:
+            score = block.curves_at(parameters[None], theta[None]).score()[0]
+            scores.update(zip(block.items.tolist(), score, strict=True))
+        return scores
+
     def by_step(self, table: Floats) -> Floats:
         """The intercepts of a table as (rows, items, steps), padded with NaN."""
         steps = np.full((len(table), self.n_items, self.n_categories.max() - 1), np.nan)

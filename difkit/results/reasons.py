@@ -61,6 +61,15 @@ class Reason(Enum):
     RARE_ANSWERS = "by the likelihood ratio, as some answers are too rare for a score test"
     BY_CROSS_PRODUCT = "by the cross-product information, as the observed one is unstable here"
 
+    # Checks of fit.
+    TOO_FEW_TOTALS = "too few total scores with enough people; it needs more items or people"
+    TOO_FEW_IN_PAIR = "fewer than {people} people answered both, or one has no estimate"
+
+    # People's scores.
+    ITEMS_LEFT_OUT = "answers to items that have no estimate in this group are left out"
+    INFINITE_SCORE = "the likelihood has no peak; use method='wle' or 'eap'"
+    NOTHING_TO_SCORE = "no answer to an item that has an estimate"
+
     # Observed-score tests.
     NO_SHARED_SCORE = "no score at which the groups meet and answers vary"
     NO_FULL_SCORE = "no score has {people} people of each group whose answers vary"

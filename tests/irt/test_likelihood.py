@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from difkit.irt.layout import GUESSING, INTERCEPT, SLOPE, layout_of
 from difkit.irt.likelihood import log_likelihoods
+from difkit.irt.scores import Scorer
 from difkit.irt.solver import evaluation
 from difkit.irt.solver import sample as sample_module
-from difkit.irt.solver.evaluation import choose_nodes, eap_scores, evaluate, pattern_scores
+from difkit.irt.solver.evaluation import choose_nodes, evaluate, pattern_scores
 from difkit.irt.solver.sample import Sample
 
 TESTS = {
@@ -79,7 +80,8 @@ def test_likelihood_and_scores_equal_plain_integrals(covariate):
     assert evaluate(sample, table, 81).value == pytest.approx(
         weights @ np.log(moments[0]), abs=1e-5
     )
-    mean, sd = eap_scores(sample, table, 81)
+    scorers = [Scorer(sample.layout, parameters) for parameters in own]
+    mean, sd = np.hstack([scorer.scores(answers[[n]], "eap") for n, scorer in enumerate(scorers)])
     assert mean == pytest.approx(moments[1] / moments[0], abs=1e-5)
     assert sd**2 + mean**2 == pytest.approx(moments[2] / moments[0], abs=1e-4)
 

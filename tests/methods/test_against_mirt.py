@@ -69,7 +69,7 @@ def test_the_first_conditional_test_is_the_marginal_one(case, test):
 
 @pytest.mark.parametrize("case", UNWEIGHTED)
 def test_eap_scores(case):
-    scores = wald(case).fit.scores()[["theta", "se"]].to_numpy()[::50]
+    scores = wald(case).fit.scores(prior="group")[["theta", "se"]].to_numpy()[::50]
     assert scores == pytest.approx(np.array(MIRT[case]["eap"]), abs=0.005)
 
 

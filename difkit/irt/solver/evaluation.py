@@ -136,14 +136,3 @@ def choose_nodes(sample: Sample, table: Floats, error: float) -> int:
         enough_nodes(sample.layout, cell_parameters(batch.parts, table), each)
         for batch in sample.batches
     )
-
-
-def eap_scores(sample: Sample, table: Floats, n_nodes: int) -> tuple[Floats, Floats]:
-    """Each person's posterior mean of theta (the EAP score) and its posterior SD."""
-    mean, variance = np.empty((2, len(sample.weights)))
-    for posterior in posteriors(sample, table, n_nodes):
-        for part, share in zip(posterior.batch.parts, posterior.shares, strict=True):
-            theta = posterior.complete.theta[part.cells].T
-            mean[part.patterns] = (theta * share).sum(axis=0)
-            variance[part.patterns] = ((theta - mean[part.patterns]) ** 2 * share).sum(axis=0)
-    return mean[sample.pattern_of_person], np.sqrt(variance)[sample.pattern_of_person]
