@@ -86,7 +86,7 @@ class Scorer:
 
     def _posteriors(self, answers: Ints) -> Iterator[tuple[slice, Floats, Floats]]:
         """Some people at a time, with the nodes and their posteriors as (nodes, people)."""
-        spacing = 2 * REACH / (enough_nodes(self.layout, self.parameters[None], 1e-5) - 1)
+        spacing = 2 * REACH / (enough_nodes(self.layout, self.parameters[None], 1e-6) - 1)
         n_each_side = int(1.5 * REACH / spacing)
         for rows in chunks(len(answers), 2 * n_each_side + len(self.layout.category_item)):
             chosen = self._chosen(answers[rows], prior=True)
