@@ -1,10 +1,10 @@
 """Link the groups by named anchors or by the majority of items, and measure every item by it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from difkit.anchors.majority import Candidates, candidate_anchors
+from difkit.anchors.majority import Candidates, candidate_anchors, is_majority
 from difkit.basics.arrays import Flags
 from difkit.basics.errors import ConvergenceError
 from difkit.fitting.calibration import Calibration
@@ -14,7 +14,7 @@ from difkit.irt.solver.expansion import Expansion
 from difkit.irt.solver.newton import Estimate, maximise
 
 MOST_FITS = 3
-NEARLY_AS_GOOD = 0.5  # anchors with this share of the best set's weight are not worth replacing
+NEARLY_AS_GOOD = 1.5  # in chi-square; anchors so close to the best set are not worth replacing
 # The squared distance from the top, in standard errors, at which a fit may stop. The local fit
 # takes the last step.
 CLOSE_ENOUGH = 0.5
@@ -28,22 +28,31 @@ class Link:
     anchors: Flags  # (items,)
     named: Flags  # (items,): the anchors that are taken on trust, and get no test
     estimate: Estimate
-    directions: Directions
+    expansion: Expansion  # of the likelihood at that estimate
     differences: list[ItemDifferences]  # as estimated from this fit, for effect sizes
     evidence: list[ItemDifferences]  # the same for tests; see `link_by_majority`
     rivals: Candidates | None = None  # if the anchors were selected
 
+    @property
+    def directions(self) -> Directions:
+        return self.expansion.directions
 
-def link_by(
-    calibration: Calibration, anchors: Flags, near: Estimate | None = None, *, named: bool = True
-) -> Link:
-    """Fit the model with these anchors, and measure each item against the other anchors."""
-    estimate, expansion = _fit(calibration, anchors, near)
-    differences = _differences(calibration, expansion, anchors)
-    directions = expansion.directions
-    return Link(
-        calibration, anchors, anchors & named, estimate, directions, differences, differences
-    )
+    def without(self, flagged: Flags) -> Link:
+        """This link without flagged anchors, if enough others are left. Nothing is refitted."""
+        anchors, seen = self.anchors & ~flagged, self.calibration.answered > 0
+        if self.rivals is None or (anchors == self.anchors).all():
+            return self
+        keeps_majority = is_majority(anchors[self.rivals.voting], seen[:, self.rivals.voting])
+        if not keeps_majority or len(self.calibration.unlinked(np.flatnonzero(anchors))):
+            return self
+        return replace(self, anchors=anchors, rivals=self.rivals.seen_from(anchors))
+
+
+def link_by(calibration: Calibration, anchors: Flags) -> Link:
+    """Fit the model with these named anchors, and measure each item against the other anchors."""
+    estimate, expansion = _fit(calibration, anchors, None)
+    differences = differences_under(calibration, expansion, anchors)
+    return Link(calibration, anchors, anchors, estimate, expansion, differences, differences)
 
 
 def link_by_majority(calibration: Calibration) -> Link:
@@ -59,10 +68,10 @@ def link_by_majority(calibration: Calibration) -> Link:
     estimate, all_equal = _fit(calibration, anchors, None)
     expansion = all_equal
     for n_fits in range(1, MOST_FITS + 1):
-        differences = _differences(calibration, expansion, anchors)
+        differences = differences_under(calibration, expansion, anchors)
         rivals = candidate_anchors(differences, calibration.answered > 0, links_groups)
-        own_weight = rivals.weights @ (rivals.anchors == anchors).all(axis=1)
-        if own_weight >= NEARLY_AS_GOOD * rivals.weights[0] or n_fits == MOST_FITS:
+        good_sets = rivals.anchors[rivals.behind < NEARLY_AS_GOOD]
+        if (good_sets == anchors).all(axis=1).any() or n_fits == MOST_FITS:
             break
         anchors = rivals.anchors[0]
         estimate, expansion = _fit(calibration, anchors, estimate)
@@ -71,7 +80,7 @@ def link_by_majority(calibration: Calibration) -> Link:
     # last fit, and for an item that was set free it is the first.
     evidence = differences
     if not anchors.all():
-        from_first = _differences(calibration, all_equal, anchors)
+        from_first = differences_under(calibration, all_equal, anchors)
         evidence = [
             last.where(anchors, first) for last, first in zip(differences, from_first, strict=True)
         ]
@@ -81,7 +90,7 @@ def link_by_majority(calibration: Calibration) -> Link:
         anchors,
         named=np.zeros_like(anchors),
         estimate=estimate,
-        directions=expansion.directions,
+        expansion=expansion,
         differences=[block.with_link_error(*doubt) for block in differences],
         evidence=[block.with_link_error(*doubt) for block in evidence],
         rivals=rivals,
@@ -101,9 +110,10 @@ def _fit(
     return estimate, Expansion.at(calibration.sample, estimate.table, estimate.point.n_nodes)
 
 
-def _differences(
+def differences_under(
     calibration: Calibration, expansion: Expansion, anchors: Flags
 ) -> list[ItemDifferences]:
+    """Each item's differences between the groups, measured against the other anchors."""
     data = calibration.data
     draws = expansion.gradient_draws(data.cluster) if data.is_survey else None
     return LocalFit(expansion, free=~anchors).differences(draws)

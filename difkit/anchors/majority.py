@@ -10,40 +10,27 @@ of their links is added to every standard error (Buckland, Burnham and Augustin,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaln, softmax
 
-from difkit.basics.arrays import Flags, Floats
+from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.local_fit import ItemDifferences
 from difkit.irt.directions import STEP
 
 MOST_STARTS, MOST_SIZES = 24, 25  # more candidates than these give would change nothing
-# What leaving an item out costs, in chi-square, beyond a Beta(1, 3) prior on the share left out.
-COST_OF_ITEM, PRIOR_ANCHORS = 0.5, 3
+PRIOR_ANCHORS = 3  # the share of items that are left out has a Beta(1, 3) prior
+# The set that is fitted pays this much more chi-square for each item that it leaves out, so that
+# it drops only clear misfits.
+COST_IN_FIT = 2.0
+# The candidates are only the likeliest of all sets, and so spread too little. With this factor on
+# their variance, the false discovery rate holds in simulations where 40% of items lean one way.
+UNSEEN_SETS = 1.5
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """Sets of anchors, the best first."""
-
-    anchors: Flags  # (candidates, items)
-    weights: Floats  # (candidates,), summing to one
-    links: Floats  # (candidates, 2 * groups): each group's shift and stretch from the present link
-
-    @property
-    def mean_link(self) -> Floats:
-        return self.weights @ self.links
-
-    @property
-    def link_covariance(self) -> Floats:
-        deviations = self.links - self.mean_link
-        return (deviations.T * self.weights) @ deviations
-
-
-@dataclass(frozen=True)
-class _Votes:
+class Votes:
     """Each item's chi-square as a function of the link t: at_zero - 2 pull' t + t' stiffness t."""
 
     at_zero: Floats  # (items,)
@@ -65,6 +52,31 @@ class _Votes:
         return (self.at_zero - 2 * links @ self.pull.T + curved) / self.df
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """Sets of anchors. The first is the one to fit."""
+
+    anchors: Flags  # (candidates, items)
+    weights: Floats  # (candidates,), summing to one
+    behind: Floats  # (candidates,): how much worse than the first each would be to fit
+    links: Floats  # (candidates, 2 * groups): each group's shift and stretch from the present link
+    votes: Votes
+    voting: Flags  # (items,): those that could be tested, and so have a vote
+
+    @property
+    def mean_link(self) -> Floats:
+        return self.weights @ self.links
+
+    @property
+    def link_covariance(self) -> Floats:
+        deviations = self.links - self.mean_link
+        return UNSEEN_SETS * (deviations.T * self.weights) @ deviations
+
+    def seen_from(self, anchors: Flags) -> Candidates:
+        """These candidates, with their links measured from the link of other anchors."""
+        return replace(self, links=self.links - self.votes.best_links(anchors[None, self.voting]))
+
+
 def candidate_anchors(
     differences: list[ItemDifferences], seen: Flags, links_groups: Callable[[Flags], bool]
 ) -> Candidates:
@@ -74,28 +86,37 @@ def candidate_anchors(
     ties all groups together.
     """
     testable, votes = _votes(differences, n_items=seen.shape[1])
-    sets, seen = _nested_sets(votes), seen[:, testable].astype(int)
-    sets = sets[(2 * (sets @ seen.T) > seen.sum(axis=1)).all(axis=1)]
+    sets = _nested_sets(votes)
+    sets = sets[is_majority(sets, seen[:, testable])]
     links = np.concatenate(
         [votes.best_links(few) for few in np.array_split(sets, 1 + len(sets) // 200)]
     )
 
-    # Chi-squares are put on the scale of one degree of freedom, where the costs were set.
+    # Chi-squares are scaled to one degree of freedom, or many groups would outvote the prior.
     chi_square = sets @ votes.at_zero - np.vecdot(sets @ votes.pull, links)
     n_kept = sets.sum(axis=1)
     n_out = len(votes.df) - n_kept
     score = n_kept + (chi_square - sets @ votes.df) / np.sqrt(votes.df.mean())
-    score += COST_OF_ITEM * n_out - 2 * betaln(1 + n_out, PRIOR_ANCHORS + n_kept)
+    score -= 2 * betaln(1 + n_out, PRIOR_ANCHORS + n_kept)
 
     anchors = np.ones((len(sets), len(testable)), dtype=bool)  # an untestable item does no harm
     anchors[:, testable] = sets
-    order = np.argsort(score)
+    to_fit = score + COST_IN_FIT * n_out
+    order = np.argsort(to_fit)
     while not links_groups(anchors[order[0]]):
         order = order[1:]
-    return Candidates(anchors[order], softmax(-score[order] / 2), links[order])
+    behind = to_fit[order] - to_fit[order[0]]
+    return Candidates(
+        anchors[order], softmax(-score[order] / 2), behind, links[order], votes, testable
+    )
 
 
-def _votes(differences: list[ItemDifferences], n_items: int) -> tuple[Flags, _Votes]:
+def is_majority(sets: Flags, seen: Flags) -> Flags:
+    """For sets (..., items): does each hold more than half of the items that each group saw?"""
+    return (2 * (sets @ seen.T.astype(int)) > seen.sum(axis=1)).all(axis=-1)
+
+
+def _votes(differences: list[ItemDifferences], n_items: int) -> tuple[Flags, Votes]:
     """Which items can be tested, and those items' votes. Only shift and tilt bear on a link."""
     n_links = differences[0].by_link.shape[2]
     at_zero, df = np.zeros((2, n_items))
@@ -114,10 +135,10 @@ def _votes(differences: list[ItemDifferences], n_items: int) -> tuple[Flags, _Vo
     design_effect /= sum(one.tested.sum() for one in differences)
     testable = df > 0
     scaled = (part[testable] / design_effect for part in (at_zero, pull, stiffness))
-    return testable, _Votes(*scaled, df[testable])
+    return testable, Votes(*scaled, df[testable])
 
 
-def _nested_sets(votes: _Votes) -> Flags:
+def _nested_sets(votes: Votes) -> Flags:
     """For many starting links: the best-fitting half of the items, one more, and so on to all."""
     n_items = len(votes.df)
     by_misfit = np.argsort(votes.at_zero / votes.df)
@@ -133,5 +154,5 @@ def _nested_sets(votes: _Votes) -> Flags:
     return np.array(list(distinct.values()))
 
 
-def _evenly(first: int, last: int, most: int) -> Floats:
+def _evenly(first: int, last: int, most: int) -> Ints:
     return np.linspace(first, last, min(most, last - first + 1)).round().astype(int)

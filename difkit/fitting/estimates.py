@@ -66,6 +66,8 @@ class Estimates:
     reasons: Notes  # (groups, items): why this item cannot be tested in this group
     absent: Flags  # (groups, items): the reason is that there are no answers to test
     infinite: Flags  # (items,): it has an infinite estimate, which a likelihood ratio can test
+    # (groups, items): not comparable with the reference, but with a group that stands in for it.
+    by_stand_in: Flags | bool = False
     clusters: ClusterDf = field(default_factory=ClusterDf)
 
 

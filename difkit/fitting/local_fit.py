@@ -21,7 +21,7 @@ from difkit.irt.solver.expansion import Expansion
 
 # SDs of normal priors on the moves. They matter only where the answers say next to nothing.
 VAGUE = 10.0
-PRIOR_SD = {SHIFT: VAGUE, TILT: VAGUE, STEP: VAGUE, GUESS: 0.5, BEND: 0.5, SHAPE: 0.3}
+PRIOR_SD = {SHIFT: VAGUE, TILT: VAGUE, STEP: VAGUE, GUESS: 0.5, BEND: 0.3, SHAPE: 0.1}
 PINNED = 1e12  # the precision of something that may not move
 LINK = slice(0, 2)  # a group's own moves begin with its link's shift and stretch
 

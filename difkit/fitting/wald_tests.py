@@ -60,7 +60,7 @@ def omnibus_tests(estimates: Estimates) -> Tests:
     covers_all_groups = len(contrasts.joint) == len(troubled) - 1
     statistic, df = np.zeros((2, troubled.shape[1]))
     for block in estimates.blocks:
-        lacking = troubled[:, block.items]
+        lacking = (troubled & np.logical_not(estimates.by_stand_in))[:, block.items]
         if covers_all_groups and lacking[0].any():
             # Any group can stand in for the reference here, so take one that has the item.
             order = np.argsort(lacking, axis=0, kind="stable")

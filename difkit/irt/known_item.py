@@ -5,10 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, softmax
 
-from difkit.basics.arrays import Floats
+from difkit.basics.arrays import Flags, Floats
 from difkit.irt.quadrature import MOST_NODES, normal_weights, standard_nodes
+
+
+def chances_of_steps(logits: Floats, partial_credit: Flags) -> Floats:
+    """P(answer >= k) from each step's logit, both as (steps, people, items). NaN is no step.
+
+    A graded item's step compares all answers above it with all below. A `partial_credit` item's
+    compares two neighbours.
+    """
+    chances = expit(logits)
+    if partial_credit.any():
+        against_lowest = np.nan_to_num(logits[..., partial_credit].cumsum(axis=0), nan=-np.inf)
+        each = softmax(np.insert(against_lowest, 0, 0, axis=0), axis=0)
+        chances[..., partial_credit] = each[:0:-1].cumsum(axis=0)[::-1]
+    return chances
 
 
 @dataclass(frozen=True)

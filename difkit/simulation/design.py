@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
-from difkit.basics.arrays import Floats, Ints
+from difkit.basics.arguments import check_choice
+from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.fit import IRTFit
+from difkit.irt.families import FAMILIES
+from difkit.irt.known_item import chances_of_steps
 from difkit.responses import Responses
 from difkit.results.reasons import noted
 from difkit.simulation.items import Items
@@ -44,6 +46,8 @@ class Design:
         groups: the groups' names. By default "reference" and "focal", or "focal1", "focal2", ...
         item_names: by default "item01", "item02", ...
         condition: labels that tell this design from others in a study's tables.
+        true_model: "graded" or "gpcm", or a dict of them by item: the model from which ordered
+            items are drawn. By default they are graded, unless `model` is "gpcm" or "pcm".
 
     >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> design = Design(sizes=(300, 200), items=items, anchors=("item07", "item08"))
@@ -61,8 +65,12 @@ class Design:
     groups: Sequence[str] = ()
     item_names: Sequence[str] = ()
     condition: Mapping[str, object] = field(default_factory=dict)
+    true_model: str | Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
+        named = self.true_model if isinstance(self.true_model, Mapping) else {"": self.true_model}
+        for name in filter(None, named.values()):
+            check_choice("true_model", name, FAMILIES)
         n_groups = np.size(self.sizes)
         if n_groups < 2 or not all(size >= 1 and float(size).is_integer() for size in self.sizes):
             raise ValueError(f"sizes={self.sizes} must be whole numbers of people in 2+ groups.")
@@ -85,9 +93,9 @@ class Design:
             raise ValueError(f"groups={groups} must be {n_groups} different names.")
         if {len(names), len(set(names))} != {n_items}:
             raise ValueError(f"item_names must be {n_items} different names, one for each item.")
-        truth.check(names)
         object.__setattr__(self, "groups", groups)
         object.__setattr__(self, "item_names", names)
+        truth.check(names, self._partial_credit)
         object.__setattr__(self, "anchors", _names(self.anchors))
         _positions(self.anchors, names, "anchor")
 
@@ -118,6 +126,9 @@ class Design:
             )
         guessing = fit.items.reindex(columns=["guessing"]).fillna(0).to_numpy()
         models = set(fit.calibration.models) - {"graded"}
+        by_item = len(models) > 1 or (
+            bool(models & {"gpcm", "pcm"}) and "graded" in fit.calibration.models
+        )
         return cls(
             sizes=data.group_sizes.tolist(),
             items=Items(found.slope, found.difficulty, guessing.reshape(len(data.items), -1).T),
@@ -126,7 +137,7 @@ class Design:
             anchors=fit.anchors if len(fit.anchors) < len(data.items) else (),
             model=(
                 dict(zip(data.items, fit.calibration.models, strict=True))
-                if len(models) > 1
+                if by_item
                 else next(iter(models), "graded")
             ),
             groups=data.groups,
@@ -211,11 +222,21 @@ class Design:
         theta = mean + sd * _stream(seed, TRAITS, group).standard_normal((size, 1)) + shifts.trait
         luck = _stream(seed, LUCK, group).random((size, truth.slope.shape[1]))
         slope, answers = truth.slope[group] + shifts.slope, np.zeros(luck.shape, dtype=np.int8)
+        steps = truth.difficulty[group].T
+        logits = np.array([slope * (theta - (step + shifts.difficulty)) for step in steps])
         # A person's answer is the number of steps whose chance is above their one draw of luck.
-        for step in truth.difficulty[group].T:
-            known = expit(slope * (theta - (step + shifts.difficulty)))
+        for known in chances_of_steps(logits, self._partial_credit):
             answers += luck < guessing + (1 - guessing) * known
         return answers
+
+    @cached_property
+    def _partial_credit(self) -> Flags:
+        """(items,): is it drawn from a partial credit model?"""
+        model = self.true_model or self.model
+        by_item = model if isinstance(model, Mapping) else dict.fromkeys(self.item_names, model)
+        return np.array(
+            [str(by_item.get(item)).lower() in ("gpcm", "pcm") for item in self.item_names]
+        )
 
     def _personal_shifts(self, seed: Seed, group: int) -> PersonalShifts:
         return PersonalShifts()

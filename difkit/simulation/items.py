@@ -17,7 +17,7 @@ class Items:
     Arguments:
         slope: as (items,) or (groups, items).
         difficulty: as (items,) or (groups, items). For ordered items it has a further axis of
-            rising steps, padded with NaN.
+            steps, padded with NaN. They must rise, unless the design draws partial-credit items.
         guessing: the chance of a right answer with no ability: one number, or shaped like `slope`.
 
     >>> Items(slope=np.ones(3), difficulty=np.array([-1.0, 0.0, 1.0])).for_groups(2).slope.shape
@@ -50,7 +50,7 @@ class Items:
                 f"{np.shape(self.guessing)}. Give each as (items,) or (groups, items)."
             ) from None
 
-    def check(self, names: tuple[str, ...]) -> None:
+    def check(self, names: tuple[str, ...], partial_credit: Flags) -> None:
         """Refuse a full set of parameters from which no sound answers can be drawn."""
         guessing, present = np.asarray(self.guessing), ~np.isnan(self.difficulty)
         faults = {
@@ -58,9 +58,8 @@ class Items:
             "a finite difficulty": ~present[..., 0] | np.isinf(self.difficulty).any(axis=2),
             "guessing from 0 to below 1": ~((guessing >= 0) & (guessing < 1)),
             "as many steps in every group": (present != present[0]).any(axis=2),
-            "rising steps, with any NaN last": (
-                present[..., 1:] & ~(np.diff(self.difficulty, axis=2) > 0)
-            ).any(axis=2),
+            "any NaN last among its steps": (present[..., 1:] & ~present[..., :-1]).any(axis=2),
+            "rising steps": (np.diff(self.difficulty, axis=2) <= 0).any(axis=2) & ~partial_credit,
         }
         for need, faulty in faults.items():
             if faulty.any():

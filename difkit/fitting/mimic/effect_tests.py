@@ -50,6 +50,7 @@ def effect_estimates(fit: MimicFit) -> Estimates:
         anchors=mimic.anchors,
         reasons=reasons,
         absent=absent,
+        by_stand_in=absent & (slots != FIXED).any(axis=2).T,
         infinite=(noted(fit.reasons) & ~mimic.obstructed).any(axis=1),
         clusters=_cluster_df(mimic),
     )
@@ -74,12 +75,13 @@ def likelihood_ratio_tests(fit: MimicFit, wald: Findings) -> Findings:
     mimic = fit.mimic
     tested = fit.free & ~mimic.obstructed[..., None] & (not fit.failure)
     joint, split = np.zeros(len(tested)), np.zeros(tested.shape)
-    for item in np.flatnonzero(tested.any(axis=(1, 2))):
+    in_omnibus = fit.free & (not fit.failure)  # also the effects against a stand-in reference
+    for item in np.flatnonzero(in_omnibus.any(axis=(1, 2))):
         entries, here = mimic.effect_entries[item], tested[item]
-        joint[item] = likelihood_ratio(fit, entries[here])
+        joint[item] = likelihood_ratio(fit, entries[in_omnibus[item]])
         for cause in np.flatnonzero(here.any(axis=1)):
             total = float(joint[item])
-            if here.sum() > here[cause].sum():  # other causes have effects too
+            if in_omnibus[item].sum() > here[cause].sum():  # other causes have effects too
                 total = likelihood_ratio(fit, entries[cause, here[cause]])
             slope = likelihood_ratio(fit, entries[cause, :1]) if here[cause, OMEGA] else 0
             split[item, cause] = slope, _not_negative(total - slope)
@@ -97,7 +99,7 @@ def likelihood_ratio_tests(fit: MimicFit, wald: Findings) -> Findings:
     }
     return Findings(
         wald.comparisons,
-        in_place_of(wald.omnibus, joint, df.sum(axis=(1, 2))),
+        in_place_of(wald.omnibus, joint, in_omnibus.sum(axis=(1, 2), dtype=float)),
         {kind: in_place_of(tests, *by_kind[kind]) for kind, tests in wald.by_comparison.items()},
     )
 

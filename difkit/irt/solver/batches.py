@@ -13,7 +13,10 @@ import numpy as np
 from difkit.basics.arrays import MISSING, Floats, Ints
 from difkit.irt.layout import MEAN, Layout
 
+type Changes = tuple[Ints, Ints, Floats]  # see `_score_changes`
+
 SMALL_CELL = 1000  # patterns
+FEW_DUMMIES = 48
 # A posterior weight this small adds nothing to a second derivative, by the bytes in a number.
 NEGLIGIBLE = {4: 1e-7, 8: 1e-12}
 
@@ -29,6 +32,9 @@ def _dummy_coding(layout: Layout, gappy: tuple[int, ...]) -> tuple[Ints, Ints, F
     recode[rows, lowest + answer.clip(0)] = 1
     recode[rows, lowest] = -1
     return item, answer, recode
+
+
+_pairs = lru_cache(maxsize=16)(np.triu_indices)
 
 
 def _columns(scores: list[Floats]) -> list[slice]:
@@ -93,26 +99,49 @@ class Patterns:
         lowest = np.concatenate([score[:, :, 0].reshape(-1, len(theta)) for score in scores])
         if self.complete_2pl and len(lowest) == self.layout.n_parameters:
             return self._missing_information_2pl(lowest, posterior, theta)
-        # At one node a pattern's scores are linear in its dummies: `linear.T @ dummies`.
-        linear = np.zeros((len(self.dummies), len(lowest)), posterior.dtype)
-        rows, columns, change = self._score_changes(scores, lowest)
-        dummies = np.ascontiguousarray(self.dummies.T)
-        roots = np.sqrt(posterior * self.weights.astype(posterior.dtype))
+        changes = self._score_changes(scores, lowest)
+        squares = (
+            self._squares_at_once if len(self.dummies) <= FEW_DUMMIES else self._squares_by_node
+        )
+        weighted = posterior * self.weights.astype(posterior.dtype)
+        return squares(lowest, changes, weighted) - self.cross_product(scores, posterior)
+
+    def _squares_at_once(self, lowest: Floats, changes: Changes, weighted: Floats) -> Floats:
+        """The scores times themselves, summed over people and nodes with these weights.
+
+        At one node a pattern's scores are linear in its dummies, `linear.T @ dummies`. So it is
+        enough to count the people at each node who have each pair of dummies.
+        """
+        (rows, columns, change), n_nodes, size = changes, len(weighted), len(self.dummies)
+        linear = np.zeros((n_nodes, size, len(lowest)), weighted.dtype)
+        linear[:, 0], linear[:, rows, columns] = lowest.T, change.T
+        first, second = _pairs(size)
+        have_both = (self.dummies[first] & self.dummies[second]).astype(weighted.dtype)
+        counts = np.empty((n_nodes, size, size), weighted.dtype)
+        counts[:, first, second] = counts[:, second, first] = weighted @ have_both.T
+        stacked = (n_nodes * size, len(lowest))
+        return (linear.reshape(stacked).T @ (counts @ linear).reshape(stacked)).astype(float)
+
+    def _squares_by_node(self, lowest: Floats, changes: Changes, weighted: Floats) -> Floats:
+        """The same for a long test, where pairs are many but each person is near few nodes."""
+        rows, columns, change = changes
+        linear = np.zeros((len(self.dummies), len(lowest)), weighted.dtype)
+        dummies, roots = np.ascontiguousarray(self.dummies.T), np.sqrt(weighted)
         total = np.zeros((len(lowest), len(lowest)))
-        for node, is_near in enumerate(posterior > NEGLIGIBLE[posterior.itemsize]):
+        for node, is_near in enumerate(weighted > NEGLIGIBLE[weighted.itemsize] * self.weights):
             if not len(near := is_near.nonzero()[0]):
                 continue
             linear[0], linear[rows, columns] = lowest[:, node], change[:, node]
-            weighted = dummies.take(near, axis=0).astype(posterior.dtype)
-            weighted *= roots[node, near, None]
+            people = dummies.take(near, axis=0).astype(weighted.dtype)
+            people *= roots[node, near, None]
             if len(near) > len(linear):  # the same product either way, in the cheaper order
-                total += linear.T @ (weighted.T @ weighted) @ linear
+                total += linear.T @ (people.T @ people) @ linear
             else:
-                at_node = weighted @ linear
+                at_node = people @ linear
                 total += at_node.T @ at_node
-        return total - self.cross_product(scores, posterior)
+        return total
 
-    def _score_changes(self, scores: list[Floats], lowest: Floats) -> tuple[Ints, Ints, Floats]:
+    def _score_changes(self, scores: list[Floats], lowest: Floats) -> Changes:
         """What each dummy adds to each score of its item, as rows, columns and (entries, nodes)."""
         blocks = zip(self.layout.blocks, scores, strict=True)
         item = np.concatenate([np.repeat(block.items, score.shape[1]) for block, score in blocks])

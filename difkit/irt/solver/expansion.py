@@ -21,8 +21,9 @@ from difkit.irt.solver.sample import Sample
 # The first flags rare answers too often and the second too seldom. With this share of the second,
 # a score test agrees with the likelihood ratio up to its third-order term.
 GIVEN_SHARE = 1 / 3
-# From so many answers, each person's gradient times itself is as good an information, and cheaper.
-MANY_ANSWERS = 2_000_000
+# With so many people for each direction, in all and in every group, each person's gradient times
+# itself is as good an information, and much cheaper.
+MANY_IN_ALL, MANY_IN_GROUP = 50, 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Expansion:
     def at(cls, sample: Sample, table: Floats, n_nodes: int) -> Self:
         sizes = np.bincount(sample.group, sample.weights)
         directions = Directions.around(sample.layout, table, sizes)
-        by_people = sample.answers.size > MANY_ANSWERS and sample.is_plentiful
+        by_people = _has_many_people(sample, len(directions.kind))
         gradient = np.zeros((sample.n_groups, len(directions.kind)))
         information = np.zeros((*gradient.shape, gradient.shape[1]))
         for batch, posterior, scores in _scores(sample, table, n_nodes, directions):
@@ -100,6 +101,11 @@ class Expansion:
                 here = (present >= start) & (present < start + n_directions)
                 draws[group][:, present[here] - start] += correction * total[here].T
             yield draws
+
+
+def _has_many_people(sample: Sample, n_directions: int) -> bool:
+    sizes = np.bincount(sample.group[sample.pattern_of_person]) / n_directions
+    return bool(sizes.sum() > MANY_IN_ALL and sizes.min() > MANY_IN_GROUP)
 
 
 def _never_negative(information: Floats) -> Floats:

@@ -8,9 +8,9 @@ from difkit.fitting.clusters import ClusterDf, cluster_df
 from difkit.fitting.combined_tests import combined_tests
 from difkit.fitting.contrasts import Contrasts, contrasts_of
 from difkit.fitting.estimates import Estimates, ItemEstimates
-from difkit.fitting.local_fit import VAGUE, ItemDifferences
+from difkit.fitting.local_fit import ItemDifferences
 from difkit.fitting.wald_tests import comparison_tests
-from difkit.irt.directions import SHIFT, Directions
+from difkit.irt.directions import Directions
 from difkit.irt.layout import INTERCEPT, SLOPE
 from difkit.methods.detect.item_effects import ItemEffects
 from difkit.results import Findings, Tests, largest
@@ -55,13 +55,13 @@ def _reasons(link: Link) -> Notes:
     """(groups, items): why this item cannot be compared in this group."""
     calibration = link.calibration
     reasons = notes_of(calibration.answered.shape)
-    for block in link.evidence:
-        n_items, n_groups, size = block.tested.shape
-        precision = block.precision.diagonal(axis1=1, axis2=2).reshape(n_items, n_groups, size)
-        # An item that is a group's only link to the others has nothing to be measured against.
-        for item, group in np.argwhere(precision[..., SHIFT] < 3 / VAGUE**2):
-            name = calibration.data.groups[group]
-            reasons[group, block.items[item]] = Reason.NOTHING_TO_MEASURE_BY.note(group=name)
+    if not calibration.varies.all():
+        # An item that alone ties a group to the others has nothing to be measured against.
+        anchors = np.flatnonzero(link.anchors)
+        for item in anchors:
+            for group in calibration.unlinked(anchors[anchors != item])[:1]:
+                name = calibration.data.groups[group]
+                reasons[:, item] = Reason.NOTHING_TO_MEASURE_BY.note(group=name)
     categories_used = np.count_nonzero(calibration.sample.category_counts.sum(axis=0), axis=1)
     reasons[:, categories_used < 2] = Reason.CONSTANT.note()
     for group, item in np.argwhere(calibration.answered == 0):

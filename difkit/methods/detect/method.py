@@ -18,7 +18,7 @@ from difkit.methods.detect.item_effects import item_effects
 from difkit.methods.detect.item_tests import item_findings
 from difkit.methods.detect.result import Verdict
 from difkit.responses import Responses
-from difkit.results import Adjustment, check_decision_rule
+from difkit.results import Adjustment, adjust_p, check_decision_rule
 
 
 def detect(
@@ -93,7 +93,8 @@ def detect(
     effects = item_effects(link, compared.in_order(data.groups, ordered.groups))
     findings = item_findings(link, effects)
 
-    # 5. Decide: adjust the p-values, and flag.
+    # 5. Decide: adjust the p-values, and flag. The final model sets the flagged items free.
+    link = link.without(adjust_p(findings.omnibus.p, adjust) < alpha)
     return Verdict.of(
         f"Recommended analysis, {calibration.model_name}",
         data,

@@ -1,12 +1,13 @@
 """Other analyses that a careful person might have run, and what each would flag."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from difkit.anchors.link import Link, link_by, link_by_majority
+from difkit.anchors.link import Link, differences_under, link_by, link_by_majority
 from difkit.basics.arrays import Flags, Floats
 from difkit.fitting.calibration import Calibration
 from difkit.irt.families import FAMILIES
@@ -79,7 +80,8 @@ def _under_models(calibration: Calibration, models: tuple[str, ...], named: Flag
 
 
 def _under_anchors(link: Link, anchors: Flags) -> Floats:
-    return _p(link_by(link.calibration, anchors, near=link.estimate, named=False))
+    """Other anchors move the link little, so the expansion at hand serves for them too."""
+    return _p(replace(link, evidence=differences_under(link.calibration, link.expansion, anchors)))
 
 
 def _p(link: Link) -> Floats:
