@@ -67,7 +67,7 @@ endif
 
 # This adds the tools for testing, and follows any change to the list of libraries.
 $(PREFIX)/.installed: $(PREFIX)/.created pyproject.toml
-	$(RUN) python -m pip install --quiet --editable ".[notebooks,bayes,dev]"
+	$(RUN) python -m pip install --quiet --editable ".[notebooks,formats,bayes,dev]"
 	touch $@
 
 .conda/.created: environment.yml

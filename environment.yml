@@ -9,4 +9,4 @@ dependencies:
   - cmdstan
   - pip
   - pip:
-      - --editable .[notebooks,bayes]
+      - --editable .[notebooks,formats,bayes]

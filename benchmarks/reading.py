@@ -1,4 +1,4 @@
-"""Time and peak memory of reading, on Linux: python benchmarks/reading.py"""
+"""Time and peak memory of reading and of refusing, on Linux: python benchmarks/reading.py"""
 
 import resource
 import tempfile
@@ -40,6 +40,21 @@ def measure(path: Path | None, people: int) -> str:
     )
 
 
+def refuse(path: Path, columns: int, rows: int) -> str:
+    """Write a file that is past a limit, and time its refusal."""
+    with path.open("w") as file:
+        file.write(",".join(["site", *(f"q{j}" for j in range(columns))]) + "\n")
+        for _ in range(rows // 100):
+            file.write(("a" + ",1" * columns + "\n") * 100)
+    start = time.process_time()
+    try:
+        read(path, "site")
+    except ValueError as error:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        return f"{time.process_time() - start:.2f} s, {peak:.0f} MB: {error}"
+    raise AssertionError("It was not refused.")
+
+
 if __name__ == "__main__":
     small = answers(1000, 20, 2)
     best = min(timeit.repeat(lambda: read(small, "site"), number=1, repeat=200))
@@ -52,3 +67,5 @@ if __name__ == "__main__":
             fresh.submit(write, path, people).result()
             for source in (None, path):
                 print(fresh.submit(measure, source, people).result())
+        for columns, rows in ((50_000, 100), (1_500, 50_000), (10, 3_000_000), (500, 450_000)):
+            print(fresh.submit(refuse, path, columns, rows).result())

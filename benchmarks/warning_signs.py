@@ -49,7 +49,7 @@ def sample(
         scores[~route(rng, scores / steps, difficulty)] = np.nan
     frame = pd.DataFrame(scores).add_prefix("q")
     frame = frame.assign(group=group, weight=rng.lognormal(0, 0.8 * weighted, people))
-    return dk.read(frame, "group", items="q*", weights="weight")
+    return dk.read(frame, "group", items="q*", weights="weight", scale=range(steps + 1))
 
 
 def in_stages(rng: np.random.Generator, scores: np.ndarray, difficulty: np.ndarray) -> np.ndarray:
@@ -125,7 +125,35 @@ def rates(replications: int, **scenario: Any) -> dict[str, float]:
     return {kind: sum(kind in signs for signs in raised) / replications for kind in kinds}
 
 
+def end_code_rates(replications: int, share: float, **scenario: Any) -> dict[str, float]:
+    """How often `read` speaks up when this share of answers from 1 to 5 is a 0 for "no answer"."""
+    rng, stops, notes = np.random.default_rng(1), 0, 0
+    for _ in range(replications):
+        scores = sample(rng, **{"steps": 4} | scenario).scores() + 1
+        scores[rng.random(scores.shape) < share] = 0
+        try:
+            data = dk.read(pd.DataFrame(scores).add_prefix("q"), items="q*")
+            notes += any("end of the scale" in note for note in data.notes)
+        except ValueError:
+            stops += 1
+    return {"stops": stops / replications, "stops or notes": (stops + notes) / replications}
+
+
+END_CODES: dict[str, dict[str, Any]] = {
+    "1,000 x 20": {},
+    "300 x 10": {"people": 300, "items": 10},
+    "100 x 10": {"people": 100, "items": 10},
+    "skewed, 1,000 x 20": {"shift": 1.5},
+    "weak items, 300 x 10": {"people": 300, "items": 10, "slopes": (0.4, 1.0), "shift": 0.5},
+    "two unrelated traits, 8 reversed, 1,000 x 20": {"correlation": 0, "reverse": 8},
+}
+
+
 if __name__ == "__main__":
     replications = int(sys.argv[1]) if len(sys.argv) > 1 else 200
     table = {name: rates(replications, **scenario) for name, scenario in SCENARIOS.items()}
     print(pd.DataFrame(table).T.to_string())
+    for name, scenario in END_CODES.items():
+        for share in (0, 0.02):
+            found = end_code_rates(replications, share, **scenario)
+            print(f"{share:.0%} undeclared zeros, {name}: {found}")

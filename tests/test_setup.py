@@ -24,7 +24,7 @@ def test_python_and_cmdstan_come_from_conda_and_the_libraries_from_the_package()
     *from_conda, from_pip = environment("environment.yml")["dependencies"]
     version = (ROOT / ".python-version").read_text().strip()
     assert from_conda == [f"python={version}", "cmdstan", "pip"]
-    assert from_pip == {"pip": ["--editable .[notebooks,bayes]"]}
+    assert from_pip == {"pip": ["--editable .[notebooks,formats,bayes]"]}
 
 
 def test_binder_differs_only_in_having_the_oldest_python_that_the_package_allows():
@@ -32,7 +32,7 @@ def test_binder_differs_only_in_having_the_oldest_python_that_the_package_allows
     python, *others = environment("binder/environment.yml")["dependencies"]
     assert python == f"python={project['requires-python'].removeprefix('>=')}"
     assert others == environment("environment.yml")["dependencies"][1:-1]
-    assert '".[notebooks,bayes]"' in (ROOT / "binder/postBuild").read_text()
+    assert '".[notebooks,formats,bayes]"' in (ROOT / "binder/postBuild").read_text()
 
 
 def test_a_wheel_finds_its_own_data_stan_programs_and_lessons(tmp_path):

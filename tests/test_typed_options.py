@@ -8,7 +8,12 @@ from difkit.reporting.typed_options import ANALYSIS, READ, parse
 
 def test_every_argument_can_be_typed():
     assert set(READ) == set(signature(dk.read).parameters) - {"source"}
-    assert set(ANALYSIS) == set(signature(dk.report).parameters) - {"data", "path", "title"}
+    assert set(ANALYSIS) == set(signature(dk.report).parameters) - {
+        "data",
+        "path",
+        "title",
+        "overwrite",
+    }
 
 
 @pytest.mark.parametrize(
@@ -24,7 +29,10 @@ def test_every_argument_can_be_typed():
         ("sep", ",", ","),
         ("group", "Sex, at birth", "Sex, at birth"),
         ("key", "a, b.CSV", "a, b.CSV"),
-        ("key", "A,BC", ["A", "BC"]),
+        ("key", "C C D", "C C D"),
+        ("key", "['A', 'BC']", ["A", "BC"]),
+        ("group", "['age', 'sex']", ["age", "sex"]),
+        ("positions", "{'q': (8, 27)}", {"q": (8, 27)}),
     ],
 )
 def test_plain_words_and_what_a_message_suggests(name, text, value):

@@ -11,17 +11,21 @@ LIMITS = {
 MAX_CATEGORIES = 25
 
 
+class LimitError(ValueError):
+    """The input is larger than difkit takes."""
+
+
 def check_limit(what: str, count: int, where: str = "The data") -> None:
     if count > LIMITS[what]:
         remedy = {
             "items": "Name the items of one test with items=.",
             "groups": "Is it an ID or a continuous variable? Merge its values into fewer groups.",
         }.get(what, "Read a sample of the people, or only the columns that you need.")
-        raise ValueError(f"{where}: {count:,} {what}, past the limit of {LIMITS[what]:,}. {remedy}")
+        raise LimitError(f"{where}: {count:,} {what}, past the limit of {LIMITS[what]:,}. {remedy}")
 
 
-def check_shape(rows: int, columns: int, long: bool = False) -> None:
+def check_shape(rows: int, columns: int, long: bool = False, where: str = "The data") -> None:
     if not long:  # a long table has many rows for each person
-        check_limit("people", rows)
-    check_limit("columns", columns)
-    check_limit("cells", rows * columns)
+        check_limit("people", rows, where)
+    check_limit("columns", columns, where)
+    check_limit("cells", rows * columns, where)

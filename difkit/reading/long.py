@@ -1,5 +1,6 @@
 """Turning a table with a row per answer into one with a row per person."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,8 +10,18 @@ from difkit.basics.arrays import Ints
 from difkit.basics.cells import as_list, distinct, per_cell, tidy
 from difkit.basics.limits import check_limit, check_shape
 from difkit.basics.words import counted
+from difkit.reading.needs import Need
 from difkit.reading.table import Table
 from difkit.responses.groups import categories
+
+_LONG_COLUMNS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"id|(person|student|subject|respondent|participant|user)([ _.]?id)?",
+        r"(item|question)([ _.]?(id|name))?|variable",
+        r"answer|resp(onse)?|score|value|correct",
+    )
+]
 
 
 def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Table:
@@ -67,7 +78,21 @@ def widen(table: Table, long: Sequence[str], about_people: Sequence[str]) -> Tab
         columns[name] = pd.Series(cells)
     labels = table.value_labels | dict.fromkeys(items, table.value_labels.get(named[2], {}))
     frame = pd.DataFrame(columns).set_axis(pd.Index(people, name=named[0]))
-    return Table.of(frame, value_labels=labels, semicolons=table.semicolons, notes=notes)
+    declared = table.declared | dict.fromkeys(items, table.declared.get(named[2], set()))
+    return Table.of(
+        frame, value_labels=labels, declared=declared, semicolons=table.semicolons, notes=notes
+    )
+
+
+def screen_long(names: Sequence[str]) -> None:
+    """Stop at columns, about to be taken as items, whose names say that each row is one answer."""
+    found = [next(filter(pattern.fullmatch, names), None) for pattern in _LONG_COLUMNS]
+    if all(found):
+        raise Need(
+            f"Each row seems to be one answer. If so, pass long={tuple(found)!r}. If not, name the "
+            "items with items=.",
+            long=tuple(found),
+        )
 
 
 def _items(table: Table, name: str) -> tuple[Ints, list[str]]:

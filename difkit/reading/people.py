@@ -20,6 +20,7 @@ from difkit.basics.cells import (
 from difkit.basics.limits import LIMITS, check_limit
 from difkit.basics.words import listed
 from difkit.reading.missing import MissingCodes
+from difkit.reading.needs import Need, ToFillIn
 from difkit.reading.table import Table
 from difkit.responses.groups import categories
 
@@ -52,10 +53,12 @@ def read_groups(
     table: Table, name: str, groups: Any, missing: MissingCodes, notes: list[str]
 ) -> tuple[Ints, list[str]]:
     """Each person's position among the groups, or -1, and the groups in name order."""
-    where, column = f"The group column {name!r}", table[name]
+    where, names = f"The group column {name!r}", group_names(table, name, groups)
+    # A code that the file declares missing is a group only if groups= asks for it.
+    asked = set(map(fold, as_list(groups)))
+    column = table.without_declared(name, asked | {c for c in names if fold(names[c]) in asked})
     if groups is None and (n_values := column.nunique()) > 10 * LIMITS["groups"]:
         check_limit("groups", n_values, where)  # no merging of spellings would save it
-    names = group_names(table, name, groups)
     positions, labels = categories(column, names, notes)
     if groups is not None:
         given = list(groups.values()) if isinstance(groups, Mapping) else as_list(groups)
@@ -70,9 +73,10 @@ def read_groups(
         if label.casefold() in EMPTY_WORDS - codes and name not in missing.by_column:
             if label != "NA" or not abbreviated:
                 row = table.row((positions == labels.index(label)).argmax())
-                raise ValueError(
+                raise Need(
                     f"{where} holds {label!r} ({row}). If that means 'not known', pass "
-                    f"missing={label!r}. If it is a group, list all the groups with groups=[...]."
+                    f"missing={label!r}. If it is a group, list all the groups with groups=[...].",
+                    missing=missing.with_item_codes({name: [label.casefold()]}),
                 )
             notes.append("Took NA to be a group's name. If it means 'not known': missing='NA'.")
     return _without(positions, labels, codes), labels
@@ -102,7 +106,7 @@ def _category_codes(
 
 
 def read_clusters(table: Table, name: str, missing: MissingCodes) -> Ints:
-    positions, labels = categories(table[name])
+    positions, labels = categories(table.without_declared(name))
     # Schools are numbered at will, so no number is suspect unless it was declared.
     declared = {code for code in missing.general if number(code) is None or code.startswith("-")}
     return _without(positions, labels, missing.by_column.get(name, EMPTY_WORDS | declared))
@@ -123,7 +127,7 @@ def read_covariate(
     table: Table, name: str, missing: MissingCodes, decimal: str | None, notes: list[str]
 ) -> Any:
     """An array of numbers, or a Categorical."""
-    column, names = table[name], _value_labels(table, name)
+    column, names = table.without_declared(name), _value_labels(table, name)
     if isinstance(column.dtype, pd.CategoricalDtype) and table.lines is None:
         codes = missing.of_trait(name, np.empty(0)) | {""}  # the user has chosen the categories
         return pd.Categorical(column).remove_categories(
@@ -144,7 +148,7 @@ def _numeric(
     table: Table, name: str, missing: MissingCodes, decimal: str | None, required: bool
 ) -> Floats | None:
     """The column as numbers with NaN for none, or None if it is a column of words."""
-    column = table[name]
+    column = table.without_declared(name)
     if column.dtype.kind in "iuf":
         numbers = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
     else:
@@ -161,9 +165,12 @@ def _numeric(
             if not required and np.isfinite(parsed).sum() <= 10:
                 return None
             first = is_word.argmax()
-            raise ValueError(
+            words = {texts[k] for k in np.unique(positions[is_word])}
+            fix = {"missing": missing.with_column_codes(name, words)} if len(words) < 5 else {}
+            raise Need(
                 f"{name!r} should hold numbers, but {table.row(first)} has "
-                f"{tidy(column.iloc[first])!r}. Correct it, or declare it with missing=."
+                f"{tidy(column.iloc[first])!r}. Correct it, or declare it with missing=.",
+                **fix,
             )
     if (infinite := np.isinf(numbers)).any():
         raise ValueError(f"{name!r} is infinite in {table.row(infinite.argmax())}. Correct it.")
@@ -183,9 +190,10 @@ def _with_decimal_points(
         if not marked:
             return texts
         if (commas and points) or all(map(_THOUSANDS.fullmatch, marked)):
-            raise ValueError(
+            raise Need(
                 f"In {name!r}, the mark in {max(marked, key=len)!r} may stand for decimals or "
-                "thousands. Name the decimal mark: decimal=',' or decimal='.'."
+                "thousands. Name the decimal mark: decimal=',' or decimal='.'.",
+                decimal=ToFillIn("," if semicolons else "."),
             )
         decimal = "," if commas else "."
     thousands = re.compile(rf"(?<=\d)[\s{',' if decimal == '.' else '.'}](?=\d{{3}}(?!\d))")

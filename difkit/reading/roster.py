@@ -91,20 +91,6 @@ class Roster:
                 raise ValueError(f"No rows are left. {' '.join(self._notes)}")
         return count
 
-    def lone_rows(self, table: Table) -> str:
-        """A hint on rows that form a group of one, as a second header or a row of totals does."""
-        sizes = np.bincount(self.membership[self.keep], minlength=len(self.groups))
-        alone = self.keep & (sizes[self.membership] == 1)
-        groups = [name for name, size in zip(self.groups, sizes, strict=True) if size > 1]
-        if not alone.any() or len(groups) < 2:
-            return ""
-        rows = [table.row(position) for position in np.flatnonzero(alone)]
-        keep = groups if len(groups) <= 8 else "[...]"
-        return (
-            f"But first look at {listed(rows, 3)}, alone in its group. If that is a second header "
-            f"or a row of totals, and not a person, leave it out with groups={keep}."
-        )
-
     def remaining(self, table: Table, reference: object) -> dict[str, Any]:
         """The fields of `Responses` that describe the people who are kept."""
         keep, weights, cluster = self.keep, self.weights, self.cluster

@@ -5,9 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from difkit.basics.cells import looks_like_missing_code, number
+from difkit.basics.cells import looks_like_missing_code
+from difkit.basics.limits import MAX_CATEGORIES
 from difkit.basics.words import listed
-from difkit.reading.scoring import NOT_AN_ITEM, Item, usual_range
+from difkit.reading.end_codes import CLEAR, DOUBTFUL, out_of_order
+from difkit.reading.missing import MissingCodes
+from difkit.reading.needs import Need
+from difkit.reading.scoring import Item, usual_range
+from difkit.reading.table import Table
+from difkit.reading.unread import MAYBE_LONG, NOT_AN_ITEM
 
 _ABOUT_PEOPLE = re.compile(
     r"(\w+[ _.])?(id|age)([ _.]?(group|years|yrs))?|id[ _.]\w+|unnamed: \d+"
@@ -28,46 +34,75 @@ def screen_names(names: Sequence[str]) -> list[str]:
     odd = unnumbered if len(unnumbered) < len(names) / 3 else []
     words = {name: re.findall("[A-Z]?[a-z]+|[A-Z]+", name) for name in odd}
     if suspects := [n for n in names if any(map(_ABOUT_PEOPLE.fullmatch, [n, *words.get(n, ())]))]:
-        raise ValueError(
+        raise Need(
             f"By its name, {suspects[0]!r} is not an item. Leave such columns out with "
-            f"ignore={suspects[:20]!r}, give them a role such as covariates=, or name the items "
-            "with items=. If each row is one answer, pass long=('person', 'item', 'answer') with "
-            "your column names."
+            f"ignore={suspects[:20]!r}, give them a role such as covariates= or weights=, or name "
+            f"the items with items=. {MAYBE_LONG if len(names) < 6 else ''}".strip(),
+            ignore=suspects,
         )
     return [f"Took as items, though named unlike the rest: {listed(odd)}."] if odd else []
 
 
+def screen_identifiers(table: Table, names: Sequence[str]) -> None:
+    """Stop at columns in which most people have a value of their own, such as their names."""
+    most = min(MAX_CATEGORIES, 0.9 * len(table.frame))
+    suspects = [name for name in names if table[name].nunique() > max(most, 10)]
+    if suspects:
+        raise Need(
+            f"{suspects[0]!r} has too many different values for an item. "
+            f"{NOT_AN_ITEM.format(names=suspects[:20])}",
+            ignore=suspects,
+        )
+
+
 def screen_ranges(items: Sequence[Item]) -> None:
-    """Stop at a column, taken as an item for want of `items=`, that is coded unlike the rest."""
-    low, high = usual_range(items)
-    sharing = Counter((item.codes[0], item.codes[-1]) for item in items)
-    for item in items:
-        own_low, own_high = item.codes[0], item.codes[-1]
+    """Stop at columns, taken as items for want of `items=`, that are coded unlike the rest."""
+    all_codes = {code for item in items for code in item.codes}
+    doubtful = {code for code in all_codes if looks_like_missing_code(code) or code > 25}
+    # Codes for no answer are the next guard's business, unless a column has nothing else.
+    scales = {i.name: [code for code in i.codes if code not in doubtful] or i.codes for i in items}
+    low, high = usual_range(scales.values())
+    sharing = Counter((codes[0], codes[-1]) for codes in scales.values())
+
+    def is_odd(codes: Sequence[int]) -> bool:
+        own_low, own_high = codes[0], codes[-1]
         if sharing[own_low, own_high] >= 3:
-            continue  # a second item format
+            return False  # a second item format
         spanned = sum(n for (a, b), n in sharing.items() if a <= own_low and own_high <= b)
-        if spanned >= 3 and len(item.codes) >= 3:
-            continue  # a thin item on a scale that others use in full
+        if spanned >= 3 and len(codes) >= 3:
+            return False  # a thin item on a scale that others use in full
         shifted = (own_low > low and own_high > high) or (own_low < low and own_high < high)
-        if shifted or len(item.codes) > high - low + 5:
-            raise ValueError(
-                f"{item.name!r} runs from {own_low} to {own_high}, but most items run from {low} "
-                f"to {high}. {NOT_AN_ITEM.format(name=item.name)} If it is one, items= says so."
-            )
+        return shifted or len(codes) > high - low + 5
+
+    if odd := [item for item in items if is_odd(scales[item.name])]:
+        first, names = odd[0], [item.name for item in odd]
+        raise Need(
+            f"{first.name!r} runs from {first.codes[0]} to {first.codes[-1]}, but most items run "
+            f"from {low} to {high}. {NOT_AN_ITEM.format(names=names[:20])} If it is one, items= "
+            "says so.",
+            ignore=names,
+        )
 
 
-def screen_codes(items: Sequence[Item]) -> list[str]:
-    """Stop at a number that may stand for "no answer". Returns notes on the milder cases."""
+def screen_codes(items: Sequence[Item], missing: MissingCodes) -> list[str]:
+    """Stop at numbers that may stand for "no answer". Returns notes on the milder cases."""
     used = sorted({code for item in items for code in item.found})
-    if not used:
+    if not used or used == [0, 1]:
         return []
     # -2 to 2 is a scale, and so is -1/+1. But -1, 0, 1 may be a binary item with gaps.
     centred = used == [-code for code in reversed(used)] and used not in ([-1, 0, 1], [0])
     step = min((b - a for a, b in pairwise(used)), default=1)
-    for item in items:
-        for code in item.found:
-            if (code < 0 and not centred) or (code > 0 and _stands_apart(code, item, used, step)):
-                raise _stray_code(item, code)
+
+    def is_stray(code: int, item: Item) -> bool:
+        if item.in_words:
+            return code not in (0, 1)
+        return (code < 0 and not centred) or (code > 0 and _stands_apart(code, item, used, step))
+
+    kinds = {(item.found, item.in_words): item for item in items}  # most items are coded alike
+    of_kind = {kind: [c for c in item.found if is_stray(c, item)] for kind, item in kinds.items()}
+    strays = {item.name: of_kind[item.found, item.in_words] for item in items}
+    if any(strays.values()):
+        raise stray_codes(items, strays, missing)
     uneven = any(b - a != step for a, b in pairwise(used))
     if used[0] < 0 or uneven or (looks_like_missing_code(used[-1]) and used[-1] > 7):
         return [
@@ -77,34 +112,48 @@ def screen_codes(items: Sequence[Item]) -> list[str]:
     return []
 
 
-def screen_choices(items: Sequence[Item], key: Mapping[str, set[str]]) -> list[str]:
-    """The same guard for raw choices, where a stray 9 would be scored as a wrong answer."""
-    if items and not any(1 in item.codes for item in items):
-        raise ValueError(
-            f"No answer matches the key, which has {listed(sorted(key[items[0].name]))} for "
-            f"{items[0].name!r}. Is the key coded like the answers, and are they still unscored?"
-        )
-    numbered = []
+def stray_codes(
+    items: Sequence[Item], strays: Mapping[str, list[int]], missing: MissingCodes
+) -> Need:
+    """The error for numbers that do not fit. `strays` has those of each item."""
+    found: dict[str, list[str]] = {}
+    answers: set[str] = set()
     for item in items:
-        if any(number(answer) is not None for answer in key[item.name]):
-            if len(item.found) <= 10:  # more than that are sums worked out, not options
-                numbered.append(item)
-        elif strays := [code for code in item.found if looks_like_missing_code(code)]:
-            raise _stray_code(item, strays[0])
-    notes = screen_codes(numbered)
-    if unmatched := [item.name for item in items if 1 not in item.codes]:
-        notes.append(f"Nobody chose the key's answer to {listed(unmatched)}. Check the key.")
-    return notes
-
-
-def _stray_code(item: Item, code: int) -> ValueError:
-    others = [value for value in item.found if value != code]
-    return ValueError(
+        own = strays.get(item.name, [])
+        # Above one code for no answer, such as 7, the 8 and the 9 are no answers either.
+        lowest = min((code for code in own if code > 0), default=float("inf"))
+        found[item.name] = [str(code) for code in item.found if code in own or code > lowest]
+        answers.update(str(code) for code in item.found if str(code) not in found[item.name])
+    item = next(item for item in items if found[item.name])
+    code = found[item.name][0]
+    others = [value for value in item.found if str(value) not in found[item.name]]
+    every = sorted({int(code) for codes in found.values() for code in codes})
+    return Need(
         f"{item.name!r} holds {code}, which does not fit the other answers"
         f"{f' ({listed(others)})' if others else ''}. If it means 'no answer', pass "
-        f"missing={code}, or a list of such codes. If it is a real answer, list the possible "
-        f"answers with scale=[...]. {NOT_AN_ITEM.format(name=item.name)}"
+        f"missing={code if len(every) == 1 else every[:10]}. If it is a real answer, list the "
+        f"possible answers with scale=[...]. {NOT_AN_ITEM.format(names=[item.name])}",
+        missing=missing.with_item_codes(found, answers),
     )
+
+
+def screen_ends(items: Sequence[Item], missing: MissingCodes) -> list[str]:
+    """Stop at a rare code next to the scale that is out of order, or note one that may be."""
+    items = [item for item in items if item.found == item.codes]  # nobody has vouched for these
+    z, codes = out_of_order([item.answers for item in items], [item.codes for item in items])
+    if z <= DOUBTFUL:
+        return []
+    scale = sorted({code for item in items for code in item.codes})
+    message = (
+        f"The code {listed(codes)} does not behave like an end of the scale {scale[0]} to "
+        f"{scale[-1]}: it is rare, and the people who have it are not extreme on the other items. "
+        f"If it means 'no answer', pass missing={codes[0] if len(codes) == 1 else codes}. If it is "
+        f"a real answer, pass scale={scale}."
+    )
+    if z > CLEAR:
+        found = {item.name: list(map(str, codes)) for item in items}
+        raise Need(message, missing=missing.with_item_codes(found))
+    return [message]
 
 
 def _stands_apart(code: int, item: Item, used: Sequence[int], step: int) -> bool:

@@ -43,6 +43,7 @@ VARIANTS = {
     "clean": CLEAN,
     "semicolons and decimal commas": GERMAN,
     "semicolons and decimal points": CLEAN.replace(",", ";"),
+    "spaces between": CLEAN.replace("1,\n", "1,NA\n").replace(",", "  "),
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": "\ufeff" + CLEAN,
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
@@ -54,6 +55,7 @@ VARIANTS = {
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "spaces": CLEAN.replace(",", " , "),
     "spellings": CLEAN.replace("Zürich,0", "zürich\u00a0,0").replace("Köln,3", "Ko\u0308ln,3"),
+    "invisible characters": CLEAN.replace("Zürich,0", "Zü\u00adrich\0,0"),
     "from R": FRAME.to_csv(na_rep="NA", quoting=2),
     "from pandas": FRAME.to_csv(),
 }
@@ -65,11 +67,23 @@ def test_text_files_as_people_save_them(saved, variant):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_other_encodings_are_asked_for(saved, encoding):
-    path = saved(CLEAN, encoding)
-    with pytest.raises(ValueError, match=f"encoding='{encoding}'"):
-        dk.read(path, "town")
-    assert_reads_as_clean(path, encoding=encoding)
+def test_excels_text_files_need_no_argument(saved, encoding):
+    assert_reads_as_clean(saved(CLEAN, encoding))
+    assert_reads_as_clean(saved(CLEAN, encoding), encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("name", ["élève", "niño", "Tromsø", "€6"])
+def test_a_late_accent_is_right(saved, monkeypatch, encoding, name):
+    monkeypatch.setattr("difkit.reading.text_files.BLOCK", 1000)
+    path = saved("g,q1\n" + "a,1\n" * 300 + f"{name},0\n", encoding)
+    assert dk.read(path, "g").groups == ("a", name)
+
+
+def test_another_encoding_can_be_named(saved):
+    path = saved("g,q1\nmuž,1\nmuž,0\ndítě,0\n", "cp1250")
+    assert "encoding='cp1250'" in dk.read(path, "g").notes[0]
+    assert dk.read(path, "g", encoding="cp1250").groups == ("muž", "dítě")
 
 
 @pytest.mark.parametrize(
@@ -102,7 +116,6 @@ def test_ambiguous_numbers_are_asked_about(saved, text, decimal, expected):
         (CLEAN.replace(",q2", ",q1"), "2 columns are named 'q1'"),
         (CLEAN.replace(",q2", ","), "Column 4 has values but no name"),
         ("a,1,1,0\nb,0,1,1\n", "not column names"),
-        (CLEAN.replace(",", " "), "sep="),
     ],
 )
 def test_broken_text_files_name_the_cause(saved, text, message):
@@ -126,7 +139,9 @@ def test_long_files_and_key_files(saved):
     assert_reads_as_clean(saved(CLEAN), key=key, blank="missing")
 
 
-@pytest.mark.parametrize("name", ["exam.xlsx", "exam.sav", "exam.dta", "exam.xls"])
+@pytest.mark.parametrize(
+    "name", ["exam.xlsx", "exam.sav", "exam.dta", "exam.xls", "exam.rds", "exam.parquet"]
+)
 def test_a_file_that_is_not_what_its_name_says(saved, name):
     with pytest.raises(ValueError, match=name):
         dk.read(saved(CLEAN, name=name))
@@ -181,28 +196,45 @@ def test_files_past_a_limit_are_refused(tmp_path, monkeypatch, limit, suffix):
 
 
 @pytest.mark.parametrize(
-    ("line", "extra"), [(2, "Your sex,First question,Second question"), (8, "Total,300,400")]
+    ("line", "extra"),
+    [
+        (2, "Your sex,First question,Second question"),
+        (8, "Total,300,400"),
+        (8, "Mean,1,0"),
+        (5, "sex,q1,q2"),
+    ],
 )
 def test_a_row_that_is_no_person_is_named_with_its_remedy(tmp_path, line, extra):
     lines = ["sex,q1,q2", *["f,1,0", "m,0,1"] * 3]
     lines.insert(line - 1, extra)
     (path := tmp_path / "exam.csv").write_text("\n".join(lines))
-    with pytest.raises(ValueError, match=rf"look at line {line}, .* groups=\['f', 'm'\]"):
+    with pytest.raises(ValueError, match=rf"line {line} .* skip=\[{line}\]"):
         dk.read(path, "sex")
-    assert dk.read(path, "sex", groups=["f", "m"]).answers.tolist() == [[1, 0], [0, 1]] * 3
+    assert dk.read(path, "sex", skip=line).answers.tolist() == [[1, 0], [0, 1]] * 3
 
 
-def test_an_unknown_encoding_and_row_names_from_r_are_explained(tmp_path):
-    (path := tmp_path / "exam.tsv").write_text("sex\tq1\n1\tf\t0\n2\tm\t1\n")
+def test_an_unknown_encoding_is_explained(saved):
     with pytest.raises(ValueError, match="encoding='cp1252'"):
-        dk.read(path, "sex", encoding="western")
-    with pytest.raises(ValueError, match=r"row\.names=FALSE"):
-        dk.read(path, "sex")
+        dk.read(saved(CLEAN), "town", encoding="western")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("g," + ",".join(f"q{j}" for j in range(6000)) + "\n", "6,001 columns"),
+        ("g," + ",".join(f"q{j}" for j in range(1001)) + "\n", "1,001 items"),
+        ("g,q1\n" + "".join(f"{k},1\n" for k in range(400)), "299 groups"),
+    ],
+    ids=["columns", "items", "groups"],
+)
+def test_a_limit_is_met_before_the_rest_is_read(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        dk.read(saved(text + '"a quote that is never closed'), "g", sep=",")
 
 
 @pytest.mark.parametrize("cells", [5, 10, 10**6])
 def test_cells_stay_as_typed_however_the_file_is_cut(saved, monkeypatch, cells):
-    monkeypatch.setattr("difkit.reading.files.CELLS_AT_ONCE", cells)
+    monkeypatch.setattr("difkit.reading.text_files.CELLS_AT_ONCE", cells)
     data = dk.read(
         saved("site,q1,q2\n007,0,1\n007,1,1,,\n\n\n\n\n7,1,0\n07,0,0\n"), "site", sep=","
     )
