@@ -1,11 +1,14 @@
 """Widgets that take a file from the browser, and hand a report back. Neither touches the disk."""
 
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import anywidget
 import traitlets
+
+from difkit.reading.files import FORMATS
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
@@ -19,7 +22,7 @@ class Upload(anywidget.AnyWidget):
     _esm = SCRIPT
     is_upload = traitlets.Bool(True).tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
-    accept = traitlets.Unicode(".csv,.tsv,.txt,.dat,.xlsx,.xlsm,.sav,.zsav,.dta").tag(sync=True)
+    accept = traitlets.Unicode(",".join(FORMATS)).tag(sync=True)
     limit = traitlets.Int(150_000_000).tag(sync=True)  # bytes; Binder has 2 GB in all
     name = traitlets.Unicode().tag(sync=True)
     count = traitlets.Int().tag(sync=True)  # rises with every file, even one of the same name
@@ -33,6 +36,12 @@ class Upload(anywidget.AnyWidget):
         """Hold this file, as if it had been uploaded. An empty name means none."""
         self.content, self.name = content, PureWindowsPath(name).name  # either kind of slash
         self.count += 1
+
+    def file(self) -> BytesIO:
+        """The upload as an open file, whose name tells its format."""
+        file = BytesIO(self.content)
+        file.name = self.name
+        return file
 
     def _receive(self, _widget: Any, about: dict[str, Any], pieces: Sequence[memoryview]) -> None:
         if about["start"] == 0:

@@ -41,7 +41,7 @@ def test_upload_pick_analyse_and_download(tmp_path, monkeypatch):
 
     with lab.lab_server(served) as address, lab.offline_page() as (page, refused):
         lab.run_notebook(page, address, "form.ipynb")
-        form = page.locator(".jp-OutputArea")
+        form = page.locator(".jp-OutputArea").first
         expect(form).to_contain_text("uploads go to a public service")
         upload(page, huge)
         expect(form).to_contain_text("huge.csv has 200 MB, and this form takes 150")
@@ -51,7 +51,11 @@ def test_upload_pick_analyse_and_download(tmp_path, monkeypatch):
         form.get_by_label("reference", exact=True).select_option("reference")
         form.get_by_role("button", name="Analyse").click()
         expect(form).to_contain_text("'id' is not an item")
-        form.get_by_label("ignore", exact=True).select_option("id")
+        form.get_by_role("button", name="Fill in these guesses").click()
+        expect(form).to_contain_text("The guesses are filled in")
+        form.get_by_label("items", exact=True).select_option("item01")  # a stray click
+        form.get_by_role("button", name="Clear items").click()
+        expect(form.get_by_label("items", exact=True)).to_have_values([])
         form.get_by_text("Analysis: anchors").click()
         form.get_by_label("alpha", exact=True).fill("0.01")
         form.get_by_role("button", name="Analyse").click()
@@ -64,6 +68,17 @@ def test_upload_pick_analyse_and_download(tmp_path, monkeypatch):
         expected = dk.report(data, tmp_path / "expected.html", alpha=0.01)
         assert (report.name, report.read_bytes()) == ("exam_report.html", expected.read_bytes())
         assert pd.read_excel(tables)["item"].tolist() == list(data.items)
+
+        # The code runs as pasted, though the file is not in the notebook's folder.
+        code = form.locator("pre").inner_text()
+        lab.command(page, "notebook:insert-cell-below")
+        pasted = page.locator(".jp-CodeCell").nth(1)
+        pasted.locator(".cm-content").click()
+        page.keyboard.insert_text(code)
+        page.keyboard.press("Control+Enter")
+        statistic = dk.detect(data, alpha=0.01).table.loc[ITEM, "statistic"]
+        row = pasted.locator(".jp-OutputArea tr", has_text=ITEM).first
+        expect(row).to_contain_text(f"{statistic:.2f}")
 
         page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         opened = page.context.browser.new_page(offline=True, java_script_enabled=False)
