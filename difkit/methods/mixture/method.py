@@ -164,7 +164,7 @@ def _refuse_guessing(search: Search, fit: MixtureEstimate, criterion: float, nam
     cost = 2 if name == "AIC" else np.log(search.counts.sum())
     if -2 * guessing.loglik + cost * guessing.model.n_free < criterion:
         why = f"by {name}, one class with guessing describes them better than any classes do"
-    elif "3pl" in calibrate(search.as_groups(fit.point.membership), None).models:
+    elif _guessing_fits_better(search.as_groups(fit.point.membership)):
         why = "it shows within the classes too"
     else:
         return
@@ -172,6 +172,13 @@ def _refuse_guessing(search: Search, fit: MixtureEstimate, criterion: float, nam
         f"These answers show guessing, which dk.mixture lacks and may mistake for a class: {why}. "
         "Insist with model='2pl', and read the classes with that in mind."
     )
+
+
+def _guessing_fits_better(classes: Responses) -> bool:
+    """Does the 3PL beat the 2PL on the whole test? Single items would by chance, as the classes
+    are only estimated."""
+    without, guessing = (calibrate(classes, model).fit_separately() for model in ("2pl", "3pl"))
+    return guessing.objective > without.objective
 
 
 def _obstacle(search: Search, n_classes: int) -> str:
