@@ -12,6 +12,7 @@ from .mixed import dif_map as dif_map
 from .mixed import spread_intervals as spread_intervals
 from .options import option_curves as option_curves
 from .paths import path_diagram as path_diagram
+from .people import score_changes as score_changes
 from .posterior import curve_bands as curve_bands
 from .posterior import effect_intervals as effect_intervals
 from .posterior import predictive_scores as predictive_scores

@@ -12,6 +12,7 @@ from difkit.fitting import effects
 from difkit.fitting.conditional import CONDITIONAL_TESTS
 from difkit.fitting.contrasts import Contrasts, contrasts_of
 from difkit.fitting.fit import IRTFit
+from difkit.fitting.score_changes import ScoreChanges, score_changes
 from difkit.irt.layout import MEAN
 from difkit.results import Chart, DIFResult, Findings, Parameters
 
@@ -25,6 +26,7 @@ class LatentResult(DIFResult):
         model: the name of its item models.
         final_model: the model in which only flagged parameters differ, fitted on first use.
         test_effects: what the flagged items do to the whole test, fitted on first use.
+        score_changes(): what they do to each person's score, and at a cut score.
         plot_curves(): each group's item curves.
 
     >>> import difkit as dk
@@ -96,6 +98,32 @@ class LatentResult(DIFResult):
         calibration, everything = self.fit.calibration, self.fit.calibration.all_items
         estimate = calibration.fit(calibration.equal(everything), near=self.final_model.estimate)
         return IRTFit(calibration, estimate, everything, self.fit.se)
+
+    def score_changes(self, cut: float | None = None, *, seed: int = 0) -> ScoreChanges:
+        """What DIF does to individuals: each EAP score with and without allowing for it.
+
+        One score is from `final_model`, and the other from the model in which all items are equal,
+        on a scale that gives all people together the same mean and SD. The 95% intervals show the
+        error of the item parameters. They take the choice of flagged items as given.
+
+        Arguments:
+            cut: a cut score, as a theta of `final_model`, to count the people who cross it.
+            seed: for the draws behind the intervals.
+
+        Returns:
+            `ScoreChanges`: see its `.people`, `.groups` and `.plot()`.
+
+        Reference:
+            Choi, S. W., Gibbons, L. E., and Crane, P. K. (2011). lordif. Journal of Statistical
+                Software, 39(8).
+
+        >>> import difkit as dk
+        >>> design = dk.designs.harpole(dif_size=0.7)
+        >>> result = dk.wald(design.sample(seed=1), anchors=design.anchors, model="2pl")
+        >>> bool(result.score_changes(cut=0.5).groups.loc["focal", "mean_change_low"] > 0)
+        True
+        """
+        return score_changes(self.final_model, self._model_without_dif, cut, seed)
 
     @cached_property
     def test_effects(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The table of people's scores, for those who were fitted or for new ones."""
 
+from bisect import bisect_right
 from typing import Literal, get_args
 
 import numpy as np
@@ -85,7 +86,7 @@ def _as_fitted(fitted: Responses, new: Responses) -> Ints:
     answers = np.full((len(new.answers), len(fitted.items)), MISSING, dtype=new.answers.dtype)
     for item, codes, column in zip(new.items, new.codes, new.answers.T, strict=True):
         position = fitted.items.index(item)
-        known = fitted.codes[position]
+        known = fitted.unmerged_codes.get(item, fitted.codes[position])
         for category in np.unique(column[column != MISSING]):
             if codes[category] not in known:
                 raise ValueError(
@@ -93,7 +94,9 @@ def _as_fitted(fitted: Responses, new: Responses) -> Ints:
                     f"{listed(known, 25)}. Recode it, read it with missing=, or fit all people "
                     "together."
                 )
-            answers[column == category, position] = known.index(codes[category])
+            # A merged category goes by the lowest of its codes.
+            merged = bisect_right(fitted.codes[position], codes[category]) - 1
+            answers[column == category, position] = max(merged, 0)
     return answers
 
 

@@ -65,7 +65,8 @@ def with_thin_categories_merged(data: Responses) -> tuple[Responses, str]:
         f"Merged categories with fewer than {FEWEST_IN_CATEGORY} answers in a group, which then "
         f"count as one point: {listed(merges)}."
     )
-    return replace(data, answers=answers, codes=tuple(codes)), note
+    before = dict(zip(data.items, data.codes, strict=True)) | dict(data.unmerged_codes)
+    return replace(data, answers=answers, codes=tuple(codes), unmerged_codes=before), note
 
 
 def _lowest_of_merged(counts: Ints) -> list[int]:

@@ -13,6 +13,7 @@ from difkit.irt.quadrature import REACH, enough_nodes
 
 type ScoreMethod = Literal["eap", "map", "ml", "wle"]
 
+WIDEST_SPACING = 0.35  # SDs between nodes; a mean needs them closer than a likelihood does
 NEGLIGIBLE = 1e-7  # of a posterior, at the last node
 # Where to look for a maximum, in SDs from the mean: closely near it, and out to 200.
 SEARCH = np.sinh(np.linspace(-6, 6, 121))
@@ -86,7 +87,8 @@ class Scorer:
 
     def _posteriors(self, answers: Ints) -> Iterator[tuple[slice, Floats, Floats]]:
         """Some people at a time, with the nodes and their posteriors as (nodes, people)."""
-        spacing = 2 * REACH / (enough_nodes(self.layout, self.parameters[None], 1e-6) - 1)
+        n_nodes = enough_nodes(self.layout, self.parameters[None], 1e-6)
+        spacing = min(2 * REACH / (n_nodes - 1), WIDEST_SPACING)
         n_each_side = int(1.5 * REACH / spacing)
         for rows in chunks(len(answers), 2 * n_each_side + len(self.layout.category_item)):
             chosen = self._chosen(answers[rows], prior=True)

@@ -44,6 +44,7 @@ class Responses:
         group_name: what the groups are groups of, such as "gender".
         choices: the raw choices (`picked`, `options`, `keys`) of data read with a key, or None.
         factors: for crossed groups, each column's name with each group's level of it, or None.
+        unmerged_codes: if thin categories were merged, each item's codes as they were before.
 
     >>> import difkit as dk
     >>> data = dk.designs.harpole(sizes=(750, 250)).sample(seed=1)
@@ -65,6 +66,7 @@ class Responses:
     group_name: str = "group"
     choices: Choices | None = None
     factors: Factors | None = None
+    unmerged_codes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
 
     @property
     def reference(self) -> str:
