@@ -127,7 +127,9 @@ def test_score_changes_count_the_people_of_their_table():
     )
     up = (people["ignoring_dif"] < 0.5) & (people["allowing_dif"] >= 0.5)
     assert up.groupby(people["group"]).sum().tolist() == groups["up"].tolist() and up.any()
-    assert groups.loc["b", "mean_change_low"] > 0 > groups.loc["a", "mean_change_high"]
+    assert people["change"].groupby(people["group"]).mean().tolist() == pytest.approx(
+        groups["mean_change"].tolist()
+    )
     assert groups.loc["b", "up_low"] <= groups.loc["b", "up"] <= groups.loc["b", "up_high"]
     assert f"{up.sum()} people upwards" in repr(changes)
     assert "Groups: a, b" in changes.plot().to_dict()["description"]
