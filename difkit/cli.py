@@ -158,7 +158,7 @@ def check(_typed: Namespace) -> None:
     print(f"Python {platform.python_version()} at {sys.executable}")
     print(f"difkit at {Path(__file__).parent}")
     check_environment()
-    result = dk.wald(dk.datasets.verbal_aggression())
+    result = dk.detect(dk.datasets.verbal_aggression())
     if result.untested:
         raise ValueError("A trial analysis failed. Reinstall NumPy and SciPy, and check again.")
     print(f"✓ A trial analysis of {counted(len(result.items), 'item')} ran.")

@@ -47,7 +47,7 @@ def test_an_awkward_file_is_settled_by_the_options_that_the_messages_name(exam):
         command += [f"--{name}", value]
     main([*command, "--anchors", "item17", "item18,item19", "--anchors=item20", "--alpha=0.01"])
     exam["item01"] = [0, None, *exam["item01"][2:]]
-    expected = dk.wald(dk.read(exam, "group", "reference"), exam.columns[-4:])
+    expected = dk.detect(dk.read(exam, "group", "reference"), exam.columns[-4:])
     assert pd.read_csv("tests.csv")["p"].tolist() == pytest.approx(
         expected.table["p"].tolist(), nan_ok=True
     )

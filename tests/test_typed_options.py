@@ -3,17 +3,18 @@ from inspect import signature
 import pytest
 
 import difkit as dk
+from difkit.irt.families import FAMILIES
 from difkit.reporting.typed_options import ANALYSIS, READ, parse
 
 
 def test_every_argument_can_be_typed():
     assert set(READ) == set(signature(dk.read).parameters) - {"source"}
-    assert set(ANALYSIS) == set(signature(dk.report).parameters) - {
-        "data",
-        "path",
-        "title",
-        "overwrite",
-    }
+    about_the_file = {"path", "title", "overwrite"}
+    assert set(ANALYSIS) == set(signature(dk.report).parameters) - {"data"} - about_the_file
+
+
+def test_every_model_can_be_chosen():
+    assert list(ANALYSIS["model"].choices) == list(FAMILIES)
 
 
 @pytest.mark.parametrize(

@@ -1,34 +1,31 @@
 """The analysis behind a report, as the tables that it shows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri
 
-from difkit.anchors import Anchors
-from difkit.anchors.selection import choose_anchors
 from difkit.fitting.calibration import ModelChoice
-from difkit.fitting.latent_result import LatentResult
 from difkit.methods.check_anchors import check_anchors
-from difkit.methods.wald import wald
+from difkit.methods.detect.method import detect
+from difkit.methods.detect.result import Verdict
 from difkit.responses import Responses
 from difkit.results import Adjustment
 
 FEWEST_SHOWN = 5  # a mean of fewer answers would tell too much about the people who gave them
-RARE = 0.001  # how seldom chance alone may make an anchor look strained
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Wald-1, and all that a reader needs beside it. `Analysis.of` makes one from the data.
+    """`dk.detect`, and all that a reader needs beside it. `Analysis.of` makes one from the data.
 
     Arguments:
-        result: the Wald test.
-        model_from_data: whether the data decided between 2PL and 3PL.
-        ranking: how the anchors were selected, or None if the user named them.
+        result: the verdict of `dk.detect`.
+        as_read: the data before small groups were set aside and thin categories merged.
+        model_from_data: whether the data chose the item models.
         anchor_check: the table of `check_anchors` for named anchors, where a check is possible.
         no_check: or else why it is not.
 
@@ -38,9 +35,9 @@ class Analysis:
     True
     """
 
-    result: LatentResult
+    result: Verdict
+    as_read: Responses
     model_from_data: bool
-    ranking: Anchors | None = None
     anchor_check: pd.DataFrame | None = None
     no_check: str = ""
 
@@ -55,19 +52,50 @@ class Analysis:
         alpha: float = 0.05,
         options: int = 4,
     ) -> Analysis:
-        result = wald(data, anchors, model, adjust=adjust, alpha=alpha, options=options)
-        from_data = model is None and bool((data.n_categories == 2).any())
-        if anchors is None:  # the same choice again, from the fits that the test has made
-            return cls(result, from_data, choose_anchors(result.fit.calibration))
+        """Run `dk.detect`, and check the anchors if they are named.
+
+        Arguments:
+            data: the answers, from `dk.read`.
+            anchors: items that you trust to have no DIF. By default every item is tested.
+            model: a name such as "2pl" or "graded", or one for each item. By default the data
+                decide.
+            adjust: the adjustment for many tests: "bh", "holm", "bonferroni" or "none".
+            alpha: an item is flagged if its adjusted p is below this.
+            options: the number of answer options, which sets the chance of a blind guess.
+        """
+        result = detect(data, anchors, model, adjust, alpha, options=options)
+        analysis = cls(result, data, model_from_data=model is None)
+        if not result.anchors:
+            return analysis
         try:
-            checked = check_anchors(data, result.anchors, model, options=options)
+            checked = check_anchors(analysis.data, result.anchors, model, options=options)
         except ValueError as error:
-            return cls(result, from_data, no_check=str(error))
-        return cls(result, from_data, anchor_check=checked.table)
+            return replace(analysis, no_check=str(error))
+        return replace(analysis, anchor_check=checked.table)
 
     @property
     def data(self) -> Responses:
+        """The data as they were analysed."""
         return self.result.fit.data
+
+    @property
+    def set_aside(self) -> list[str]:
+        """The groups that were too small to fit."""
+        return [group for group in self.as_read.groups if group not in self.data.groups]
+
+    @cached_property
+    def merged(self) -> dict[str, list[list[int]]]:
+        """For each item with thin categories, the runs of codes that count as one."""
+        merged = {}
+        for item, read, kept in zip(
+            self.data.items, self.as_read.codes, self.data.codes, strict=True
+        ):
+            # A merged category keeps the lowest of its codes.
+            starts = [read.index(code) for code in kept]
+            runs = [list(read[start:end]) for start, end in pairwise([*starts, len(read)])]
+            if long_runs := [run for run in runs if len(run) > 1]:
+                merged[item] = long_runs
+        return merged
 
     @cached_property
     def tested(self) -> pd.DataFrame:
@@ -76,8 +104,19 @@ class Analysis:
     @cached_property
     def flagged(self) -> list[str]:
         """The flagged items, with the largest effects first."""
-        size = self.result.effects["unsigned_difference"].groupby("item").max()
-        return size[self.result.flagged].sort_values(ascending=False, kind="stable").index.tolist()
+        unsigned = self.result.effects["unsigned_difference"].groupby("item").max()
+        table = self.result.table.assign(unsigned=unsigned).loc[self.result.flagged]
+        return table.sort_values(["size", "unsigned"], ascending=False).index.tolist()
+
+    @cached_property
+    def sizeable(self) -> list[str]:
+        """The flagged items whose effects are more than negligible."""
+        return [item for item in self.flagged if self.result.table["size"][item] != "negligible"]
+
+    @property
+    def freed(self) -> list[str]:
+        """The items that may differ between groups in the final model."""
+        return [item for item in self.data.items if item not in self.result.linking_items]
 
     @property
     def near_misses(self) -> list[str]:
@@ -87,53 +126,45 @@ class Analysis:
 
     @cached_property
     def doubtful_anchors(self) -> list[str]:
-        if self.ranking is None:
-            checked = self.anchor_check
-            return (
-                [] if checked is None else checked.index[checked["flagged"].fillna(False)].tolist()
-            )
-        # Most items have two or more parameters in each group, so this limit errs on the high side.
-        df = len(self.data.focal_groups) * (1 if self.result.model in ("Rasch", "1PL") else 2)
-        table = self.ranking.table
-        return table.index[table["anchor"] & (table["criterion"] > chdtri(df, RARE) / df)].tolist()
+        """Items that link the groups, and yet seem to have DIF."""
+        if self.anchor_check is None:
+            return [item for item in self.sizeable if item not in self.freed]
+        return self.anchor_check.index[self.anchor_check["flagged"].fillna(False)].tolist()
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        """A row per item and focal group: the effect sizes, and the p of each kind of test."""
+        """A row per item and comparison: the effect sizes, and the p of each kind of test."""
         contrasts = self.result.contrasts
         p = contrasts["p"].unstack("test").add_prefix("p_")
         return self.result.effects.join(p).join(contrasts["note"].xs("total", level="test"))
 
     @cached_property
     def whole_test(self) -> tuple[pd.DataFrame | None, str]:
-        """`test_effects` with each gap's standard error, or None and the reason."""
+        """`test_effects`, or None and the reason."""
         if self.tested.empty:
             return None, "No item could be tested."
+        if not self.result.final_model.converged:
+            return None, "The final model did not converge."
         try:
-            effects, groups = self.result.test_effects, self.result.final_model.groups
+            return self.result.test_effects, ""
         except ValueError as error:
             return None, str(error)
-        if not self.result.final_model.converged:
-            return None, "The model with only the flagged items free did not converge."
-        # The Rasch model estimates the reference group's SD, whose error the mean's leaves out.
-        in_sds = np.isnan(groups["sd_se"].iloc[0])
-        return effects.assign(gap_se=groups["mean_se"] if in_sds else np.nan), ""
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        table = self.data.check.groups.copy()
+        table = self.as_read.check.groups.copy()
         table.loc[table["n"] < FEWEST_SHOWN, ["mean_score", "reliability"]] = np.nan
         return table
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        table = self.data.check.items.copy()
+        table = self.as_read.check.items.copy()
         table.loc[table["n"] < FEWEST_SHOWN, ["mean", "sd", "item_rest"]] = np.nan
         return table
 
     @cached_property
     def item_means(self) -> pd.DataFrame:
         """A row per item and a column per group."""
-        table = self.data.check.by_group
+        table = self.as_read.check.by_group
         means = table["mean"].where(table["n"] >= FEWEST_SHOWN).unstack("group")
-        return means.loc[list(self.data.items), list(self.data.groups)]
+        return means.loc[list(self.as_read.items), list(self.as_read.groups)]

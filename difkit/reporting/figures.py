@@ -7,6 +7,7 @@ whole analysis, and a page without scripts also shows in JupyterLab's viewer, in
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from difkit.reporting.analysis import Analysis
 
@@ -47,8 +48,10 @@ def panels(analysis: Analysis) -> dict[str, Panel]:
         }
         named = list(data.focal_groups)
         if len(named) > NAMED:
-            size = analysis.comparisons["unsigned_difference"][item]
-            named = size.dropna().nlargest(NAMED).index.tolist()
+            apart = pd.Series(
+                np.abs(y[1:] - y[0]) @ np.exp(-(rows["theta"].unique() ** 2) / 2), index=named
+            )
+            named = apart.dropna().nlargest(NAMED).index.tolist()
         looks = {group: f"line{k}" for k, group in enumerate([data.reference, *named])}
         drawn[str(item)] = Panel(
             highest,

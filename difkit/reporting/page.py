@@ -17,7 +17,9 @@ from difkit.basics.words import listed
 from difkit.fitting.calibration import ModelChoice
 from difkit.reporting import figures, prose
 from difkit.reporting.analysis import FEWEST_SHOWN, Analysis
+from difkit.reporting.numbers import interval, number, p_value
 from difkit.reporting.output import Output, sealed_page
+from difkit.reporting.references import cited_in
 from difkit.responses import Responses
 from difkit.results.adjustment import ADJUSTMENTS, Adjustment
 
@@ -34,17 +36,17 @@ def report(
     options: int = 4,
     overwrite: bool = False,
 ) -> Path:
-    """Check the data, test every item with `wald`, and write it all up in one HTML file.
+    """Check the data, test every item with `detect`, and write it all up in one HTML file.
 
-    The file needs no network and holds no person's answers. `wald` gives the same numbers.
+    The file needs no network and holds no person's answers. `detect` gives the same numbers.
 
     Arguments:
         data: the answers, from `dk.read`.
         path: the .html file to write.
-        anchors: items that you trust to have no DIF, which are then checked too. By default they
-            are selected from the data.
-        model: "rasch", "1pl", "2pl", "3pl" or "graded", or one for each item. By default the data
-            decide.
+        anchors: items that you trust to have no DIF, which are then checked too. By default every
+            item is tested.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or one for each item. By
+            default the data decide.
         title: the report's heading.
         adjust: the adjustment for many tests: "bh", "holm", "bonferroni" or "none".
         alpha: an item is flagged if its adjusted p is below this.
@@ -76,7 +78,7 @@ def render(analysis: Analysis, title: str | None = None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(number=_number, p=_p_value, rows=_rows, listed=listed, reach=_reach)
+    pages.filters.update(number=number, p=p_value, rows=_rows, listed=listed, reach=_reach)
     pages.tests["known"] = pd.notna
     packages = {name: version(name) for name in ("numpy", "scipy", "pandas")}
     page = pages.get_template("report.html").render(
@@ -86,28 +88,14 @@ def render(analysis: Analysis, title: str | None = None) -> str:
         result=analysis.result,
         adjustment=ADJUSTMENTS[analysis.result.adjust],
         prose=prose,
+        interval=interval,
+        cited_in=cited_in,
         figures=figures,
         fewest_shown=FEWEST_SHOWN,
         versions={"difkit": VERSION} | packages | {"Python": platform.python_version()},
         today=date.today().isoformat(),
     )
     return sealed_page(page)
-
-
-def _number(value: Any, form: str = ".2f") -> str:
-    """An unknown number is left blank, and one that rounds to zero has no sign.
-
-    >>> _number(-0.5, "+.2f"), _number(-0.001, "+.2f"), _number(np.nan)
-    ('-0.50', '0.00', '')
-    """
-    if pd.isna(value):
-        return ""
-    text = format(value, form)
-    return text if text.strip("+-0.") else text.lstrip("+-")
-
-
-def _p_value(p: float) -> str:
-    return "<0.0001" if p < 0.0001 else _number(p, ".4f")
 
 
 def _rows(table: pd.DataFrame) -> Iterable[tuple[Any, dict[str, Any]]]:

@@ -110,7 +110,10 @@ READ = {
 }
 ANALYSIS = {
     "anchors": Option("items that you trust to have no DIF; by default they are selected", several),
-    "model": Option("by default the data decide", choices=("rasch", "1pl", "2pl", "3pl", "graded")),
+    "model": Option(
+        "by default the data decide",
+        choices=("rasch", "1pl", "2pl", "3pl", "graded", "gpcm", "pcm"),
+    ),
     "options": Option("the number of answer options, for the guessing prior; by default 4", _whole),
     "adjust": Option(
         "the adjustment for many tests; by default bh", choices=("bh", "holm", "bonferroni", "none")

@@ -12,6 +12,8 @@ from scipy.special import expit
 
 import difkit as dk
 from difkit.basics.version import VERSION
+from difkit.irt.families import FAMILIES
+from difkit.reporting import prose
 from difkit.reporting.analysis import Analysis
 from difkit.reporting.figures import HEIGHT, WIDTH
 from difkit.reporting.page import render
@@ -72,44 +74,73 @@ def data():
     return design(shifts={2: 0.5, 5: 1.0}, means=(0, -0.5)).sample(seed=1)
 
 
-def test_the_numbers_are_those_of_wald(data, tmp_path):
+def numbers_in(cell):
+    return [float(text) for text in re.findall(r"[-+]?\d+\.\d+", cell)]
+
+
+def test_the_numbers_are_those_of_detect(data, tmp_path):
     page = Page(dk.report(data, tmp_path / "report.html").read_text("utf-8"))
-    result = dk.wald(data)
+    result = dk.detect(data)
     assert result.flagged == ["item03", "item06"]
     assert (
-        "2 of 8 tested items show DIF, largest effect first: item06, item03."
+        "2 of 12 tested items show DIF, largest effect first: item06, item03."
         in page.text["summary"]
     )
+    assert result.describe_sizes() in page.text["summary"]
     for item, row in result.table.iterrows():
         shown = page.table("tests")[item]
-        if item in result.anchors:
-            assert (shown["Decision"], shown["p"], shown["Effect"]) == ("anchor", "", "")
-            continue
         assert shown["Decision"] == ("DIF" if row.flagged else "not flagged")
-        assert float(shown["Wald χ²"]) == pytest.approx(row.statistic, abs=0.005)
-        assert float(shown["Adjusted p"].lstrip("<")) == pytest.approx(row.p_adjusted, abs=1e-4)
+        assert shown["Size"] == (row["size"] if row.flagged else "")
+        assert float(shown["Adjusted p"].lstrip("<")) == pytest.approx(row.p_adjusted, abs=1e-3)
         assert float(shown["Effect"]) == pytest.approx(row.effect, abs=0.0005)
-    assert {row[0] for row in page.rows["anchors"][1:5]} == set(result.anchors)
+        limits = [row.effect_low, row.effect_high]
+        assert numbers_in(shown["95% interval"]) == pytest.approx(limits, abs=0.0005)
     assert f"difkit {VERSION}" in page.text["footer"]
-    assert "Seed: 0" in page.text["footer"]
     assert list(tmp_path.iterdir()) == [tmp_path / "report.html"]
 
 
 def test_scores_and_gaps_recover_the_truth(data):
     page = page_of(data)
-    shown = page.table("scores")["focal"]
+    row = page.table("scores")["focal"]
+    score, ignoring, gap = (
+        numbers_in(row[name])
+        for name in ("Score difference, signed", "Gap ignoring DIF", "Gap allowing for DIF")
+    )
     theta = np.random.default_rng(1).normal(-0.5, 1, (100_000, 1))
     b = np.linspace(-1.2, 1.2, 12)[[2, 5]]
     lost = (expit(1.5 * (theta - b - [0.5, 1.0])) - expit(1.5 * (theta - b))).sum(axis=1).mean()
-    assert float(shown["Score difference, signed"]) == pytest.approx(lost, abs=0.06)
-    assert float(shown["Gap allowing for DIF"]) == pytest.approx(-0.5, abs=0.09)
-    assert float(shown["Gap ignoring DIF"]) < float(shown["Gap allowing for DIF"]) - 0.1
-    assert f"{shown['Score difference, signed'][1:]} points below" in page.text["summary"]
+    for (estimate, low, high), truth, error in ((score, lost, 0.06), (gap, -0.5, 0.09)):
+        assert estimate == pytest.approx(truth, abs=error)
+        assert low < truth < high
+        assert f"(95% interval {low:+.2f} to {high:+.2f})" in page.text["summary"]
+    assert ignoring[0] < gap[0] - 0.1
+    assert f"{-score[0]:.2f} points below" in page.text["summary"]
+
+
+def test_trivial_dif_in_a_large_sample_reads_as_trivial():
+    shifts = dict(zip((1, 4, 6), (0.12, -0.12, 0.12), strict=True))
+    analysis = Analysis.of(design((20_000, 20_000), shifts, n_items=8).sample(seed=1), model="2pl")
+    assert analysis.flagged
+    assert "all of negligible size" in prose.summary(analysis)[0]
+    assert prose.cautions(analysis) == []
+
+
+def test_the_summary_says_when_other_analyses_disagree(data):
+    analysis = Analysis.of(data)
+    table = analysis.result.sensitivity
+    table["agrees"], table["added"], table["dropped"] = True, [[]] * 4, [[]] * 4
+    assert "all 4 that could be run agree" in " ".join(prose.summary(analysis))
+    table["agrees"] = [False, True, True, True]
+    table["added"], table["dropped"] = [["item01"], [], [], []], [["item03"], [], [], []]
+    assert (
+        "1 disagrees. Flagged by all: item06. Flagged here, but not by all: item03. "
+        "Flagged only by others: item01."
+    ) in " ".join(prose.summary(analysis))
 
 
 def test_the_drawn_curves_are_the_fitted_ones(data):
     drawn = [about for tag, about in page_of(data).tags if tag == "polyline"]
-    fitted = dk.wald(data).fit.items
+    fitted = dk.detect(data).final_model.items
     assert len(drawn) == 4
     for about, group in zip(drawn, data.groups, strict=False):  # the first panel's
         x, y = np.array([point.split(",") for point in about["points"].split()], dtype=float).T
@@ -120,9 +151,10 @@ def test_the_drawn_curves_are_the_fitted_ones(data):
 
 def test_nothing_flagged_is_not_proof():
     page = page_of(design().sample(seed=1))
-    assert "No DIF was found in the 8 tested items. That does not prove" in page.text["summary"]
+    assert "No DIF was found in the 12 tested items. That does not prove" in page.text["summary"]
+    assert re.search(r"DIF smaller than about 0\.0\d+ points .* missed", page.text["summary"])
     assert "none was flagged" in page.text["methods"]
-    assert page.rows["scores"][0] == ["Group", "Gap", "Standard error"]
+    assert page.rows["scores"][0] == ["Group", "Gap"]
     assert "polyline" not in dict(page.tags)
 
 
@@ -130,16 +162,16 @@ def test_twelve_groups_with_dif_everywhere():
     shifts = np.random.default_rng(1).normal(0, 0.6, (12, 11))
     means = np.linspace(0, 1.1, 12)
     page = page_of(design([800] * 12, dict(enumerate(shifts)), means=means).sample(seed=1))
-    assert "8 of 8 tested items show DIF" in page.text["summary"]
+    assert "12 of 12 tested items show DIF" in page.text["summary"]
     assert "Most items are flagged" in page.text["summary"]
     assert "Anchors that seem to have DIF themselves" in page.text["summary"]
     looks = [about["class"] for tag, about in page.tags if tag == "polyline"]
-    assert (len(looks), looks.count("other")) == (8 * 12, 8 * 7)
+    assert (len(looks), looks.count("other")) == (12 * 12, 12 * 7)
 
 
 def test_each_of_several_groups_has_its_own_gap():
     page = page_of(design([1500] * 3, {5: 1.0}, means=(0, -0.6, 0.6)).sample(seed=1))
-    gaps = [float(row["Gap allowing for DIF"]) for row in page.table("scores").values()]
+    gaps = [numbers_in(row["Gap allowing for DIF"])[0] for row in page.table("scores").values()]
     assert gaps == pytest.approx([-0.6, 0.6], abs=0.1)
 
 
@@ -166,7 +198,6 @@ def test_an_item_that_a_whole_group_failed(data):
     answers[data.membership == 1, 0] = 0
     page = page_of(replace(data, answers=answers))
     assert page.table("tests")["item01"]["Decision"] == "DIF"
-    assert "a likelihood-ratio test took its place" in page.text["methods"]
 
 
 def test_named_anchors_are_checked(data):
@@ -179,8 +210,10 @@ def test_the_methods_paragraph_follows_the_analysis(data):
     plain = page_of(data).text["methods"]
     assert "two-parameter logistic model" in plain
     assert "focal (n = 1,500) with the reference group, reference (n = 1,500)" in plain
-    assert "observed information" in plain
-    assert not re.search("weight|prior|Missing", plain)
+    assert "score tests (Glas, 1998)" in plain
+    assert not re.search("sampling weights|sandwich|Missing|merged|set aside|Holm", plain)
+    for author, year in re.findall(r"([A-Z]\w+)(?: & [\w ]+| et al\.)?, (\d{4})", plain):
+        assert re.search(rf"{author}, [A-Z]\.[^(]*\({year}\)", plain), author
 
     rng = np.random.default_rng(1)
     survey = replace(data, weights=rng.uniform(0.5, 2, 3000), cluster=np.arange(3000) % 60)
@@ -192,7 +225,7 @@ def test_the_methods_paragraph_follows_the_analysis(data):
         "0.01 level, with Holm",
     ):
         assert words in methods
-    assert "made from the data" not in methods
+    assert "decided from the data" not in methods
 
 
 @pytest.mark.parametrize("model", ["rasch", "1pl"])
@@ -202,10 +235,22 @@ def test_one_parameter_models(data, model):
 
 def test_ordered_items_with_their_wording():
     data = dk.datasets.phq9()
-    page = page_of(data)
-    assert "graded response model" in page.text["methods"]
-    assert "whole test of 27 points" in page.text["summary"]
-    assert data.labels[dk.wald(data).flagged[0]] in page.text["curves"]
+    analysis = Analysis.of(data)
+    page = Page(render(analysis))
+    assert FAMILIES[analysis.result.fit.calibration.models[0]].full_name in page.text["methods"]
+    assert data.labels[analysis.flagged[0]] in page.text["curves"]
+
+
+def test_merged_categories_and_groups_set_aside_are_stated():
+    frame = design(sizes=(400, 400, 3), shifts={5: 1.0}).sample(seed=1).to_frame()
+    frame.loc[frame.index[:2], "item02"] = 2
+    analysis = Analysis.of(dk.read(frame, "group"))
+    assert (analysis.merged, analysis.set_aside) == ({"item02": [[1, 2]]}, ["focal2"])
+    page = Page(render(analysis))
+    assert "so that nothing here holds for them: focal2." in page.text["summary"]
+    assert "were merged in item02." in page.text["summary"]
+    assert "whole test of 12 points" in page.text["summary"]
+    assert "set aside (focal2). In 1 item, categories" in page.text["methods"]
 
 
 def test_names_stay_text(data):
