@@ -12,6 +12,7 @@ from difkit.basics.arrays import Flags, Floats, Ints
 from difkit.fitting.requirements import (
     refuse_repeated_items,
     refuse_unlinked,
+    require_options,
     require_three_varied_items,
 )
 from difkit.irt.constraints import FIXED, equal_items, group_labels
@@ -68,15 +69,15 @@ class Calibration:
         shares_guessing: bool = False,
     ) -> Self:
         """Make the data ready to be fitted with these `models`, one for each item."""
-        if not options >= 2:
-            raise ValueError(f"options={options} must count an item's answer options: 2 or more.")
+        require_options(options)
         layout = layout_of(models, tuple(data.n_categories.tolist()))
         # With a mean weight of one, a prior counts for as much as it would without weights.
         weights = None if data.weights is None else data.weights / data.weights.mean()
         sample = Sample(layout, data.answers, data.membership, weights)
         require_three_varied_items(sample)
         refuse_repeated_items(data, sample)
-        start, slope_prior = dependable_start(sample, chance_logit(options))
+        guessing, _ = _priors_by_role(layout, options, priors).get(GUESSING, (0.0, 0.0))
+        start, slope_prior = dependable_start(sample, guessing)
         notes: tuple[str, ...] = ()
         if slope_prior and "slope" not in (priors or {}):
             priors, notes = (

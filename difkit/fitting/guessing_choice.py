@@ -13,11 +13,13 @@ import numpy as np
 from scipy.special import expit, logit, xlogy
 
 from difkit.basics.arrays import Flags, Floats
-from difkit.fitting.calibration import Calibration
+from difkit.fitting.calibration import GUESSING_SD, Calibration
+from difkit.fitting.requirements import require_options
 from difkit.irt.constraints import FIXED
 from difkit.irt.solver.arrow import Inverse
 from difkit.irt.solver.model import Model
 from difkit.irt.solver.newton import maximise
+from difkit.responses import Responses
 
 SHARES = (0.15, 0.5, 0.85, 1.0)  # of the items that can be guessed
 LEVELS = (1.0, 0.6, 0.25)  # of guessing, as shares of chance; strong distractors keep it below
@@ -32,9 +34,13 @@ class GuessingChoice:
     gain: float  # in log-likelihood, of the best account with guessing over none
 
 
-def choose_guessing(calibration: Calibration) -> GuessingChoice:
-    """`calibration` has the 3PL for every binary item."""
-    layout, chance = calibration.layout, 1 / calibration.options
+def choose_guessing(data: Responses, models: tuple[str, ...], options: int) -> GuessingChoice:
+    """`models` has the 3PL for every binary item."""
+    require_options(options)
+    chance = 1 / options
+    small_floor = {"guessing": (logit(chance * LEVELS[-1]), GUESSING_SD)}
+    calibration = Calibration.of(data, models, options, small_floor).steadied()
+    layout = calibration.layout
     items = layout.item[layout.guessing]
     counts = calibration.sample.category_counts[:, items].sum(axis=0)
     share_right = (counts[:, 1] + 0.5) / (counts.sum(axis=1) + 1)

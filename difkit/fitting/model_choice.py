@@ -53,8 +53,7 @@ def _chosen_by_data(data: Responses, options: int, priors: Priors) -> Calibratio
         models[~is_binary], note = _choose_ordered(data, options, priors)
         notes.append(note)
     if is_binary.any():
-        all_guessed = Calibration.of(data, tuple(np.where(is_binary, "3pl", models)), options)
-        choice = choose_guessing(all_guessed.steadied())
+        choice = choose_guessing(data, tuple(np.where(is_binary, "3pl", models)), options)
         models[choice.guessed] = "3pl"
         if choice.guessed.any():
             priors = {"guessing": (logit(choice.level), GUESSING_SD), **(priors or {})}

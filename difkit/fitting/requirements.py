@@ -24,6 +24,11 @@ def require_responses(data: object) -> None:
         )
 
 
+def require_options(options: int) -> None:
+    if not options >= 2:
+        raise ValueError(f"options={options} must count an item's answer options: 2 or more.")
+
+
 def require_binary(data: Responses, method: str, instead: str = "dk.wald") -> None:
     if (ordered := data.n_categories > 2).any():
         raise ValueError(

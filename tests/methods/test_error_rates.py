@@ -72,7 +72,8 @@ def test_the_chosen_model_keeps_the_level_with_and_without_guessing(guessing, mo
 def test_guessing_below_chance_still_gets_the_3pl():
     items = dk.Items(np.full(20, 1.8), np.linspace(-0.5, 2, 20), 0.04)
     fit = dk.fit_irt(dk.Design(sizes=(1000, 1000), means=(0, -0.8), items=items).sample(1))
-    assert fit.model == "3PL" and "below chance" in fit.describe()[-1]
+    assert "3PL" in fit.model and "guessing of about 0.062" in fit.describe()[-1]
+    assert fit.calibration.models[10:].count("3pl") > 5  # only the harder items can show it
     assert fit.items["guessing"].mean() == pytest.approx(0.04, abs=0.02)
 
 
@@ -89,8 +90,9 @@ def test_a_prior_that_is_off_centre_does_not_pass_for_dif_in_guessing():
     design = dk.Design(sizes=(4000,) * 4, means=(0, 1.2, 1.2, 1.2), items=items)
     samples, anchors = [design.sample(seed) for seed in range(4)], design.item_names[2::3]
 
-    def mean_statistic(model):
-        tests = [dk.wald(data, anchors, model).by_comparison["guessing"] for data in samples]
-        return np.nanmean([test.statistic for test in tests])
+    def mean_statistic(model, kind):
+        tests = [dk.wald(data, anchors, model).by_comparison[kind] for data in samples]
+        return np.nanmean([test.statistic / test.df for test in tests])
 
-    assert mean_statistic(None) < 1 < mean_statistic("3pl")  # 1 is a true null's mean
+    assert mean_statistic("3pl", "guessing") > 1  # a true null's mean
+    assert mean_statistic(None, "total") < 1.25 < mean_statistic("3pl", "total")

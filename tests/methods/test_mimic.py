@@ -65,7 +65,7 @@ def test_a_continuous_covariate_agrees_with_lme4():
 
 def test_graded_items_with_every_covariate_effect_match_a_direct_sum():
     data = dk.datasets.verbal_aggression(categories=3)
-    result = dk.mimic(data, data.items[4:], covariates="anger")
+    result = dk.mimic(data, data.items[4:], "graded", covariates="anger")
     fit, z = result.fit, np.linspace(-7, 7, 141)
     anger = data.covariates["anger"].to_numpy(float)
     x = np.column_stack([data.membership, (anger - anger.mean()) / anger.std()])
