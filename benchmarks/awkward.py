@@ -81,11 +81,13 @@ def methods(seed):
     causes = ["group", "age"] if with_age else ["group"]
     plain = ("fit_irt", "wald", "wald2", "lord", "likelihood_ratio", "lagrange", "mimic")
     observed = ("mantel_haenszel", "logistic", "sibtest")
+    many_groups = ("rmsd", "alignment", "invariance")
     return {
         **{name: partial(getattr(dk, name), model=usual) for name in plain},
         **{
             name: partial(getattr(dk, name), purify=one_of(False, False, True)) for name in observed
         },
+        **{name: partial(getattr(dk, name), model=usual) for name in many_groups},
         "wald, options": last_three(dk.wald, model=model, se=se),
         "laplace": last_three(dk.bayesian_mimic, model="2pl", engine="laplace"),
         "select_anchors": partial(dk.select_anchors, strategy=one_of(*STRATEGIES), model=usual),

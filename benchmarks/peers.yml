@@ -9,6 +9,8 @@ dependencies:
   - r-base=4.5.3
   - r-mirt=1.46.1
   - r-lme4=2.0_6
+  - r-sirt=4.2_133
+  - r-lavaan=0.7_2
   - r-jsonlite
   - pip
   - pip:

@@ -7,10 +7,12 @@ from .basics.errors import ConvergenceError as ConvergenceError
 from .bayes.bayesian_mimic import bayesian_mimic as bayesian_mimic
 from .bayes.classes.item_mixture import item_mixture as item_mixture
 from .bayes.mixed.mixed_model import mixed_model as mixed_model
+from .methods.alignment import alignment as alignment
 from .methods.check_anchors import check_anchors as check_anchors
 from .methods.detect.method import detect as detect
 from .methods.distractors import distractors as distractors
 from .methods.fit_irt import fit_irt as fit_irt
+from .methods.invariance import invariance as invariance
 from .methods.lagrange import lagrange as lagrange
 from .methods.lasso import lasso as lasso
 from .methods.likelihood_ratio import likelihood_ratio as likelihood_ratio
@@ -20,6 +22,7 @@ from .methods.mantel_haenszel import mantel_haenszel as mantel_haenszel
 from .methods.mimic import mimic as mimic
 from .methods.mixture import mixture as mixture
 from .methods.rasch_tree import rasch_tree as rasch_tree
+from .methods.rmsd import rmsd as rmsd
 from .methods.sibtest import sibtest as sibtest
 from .methods.wald import wald as wald
 from .methods.wald2 import wald2 as wald2

@@ -4,6 +4,9 @@ from .classes import dif_probabilities as dif_probabilities
 from .columns import column_dots as column_dots
 from .columns import column_lines as column_lines
 from .comparison import method_flags as method_flags
+from .groups import cell_map as cell_map
+from .groups import group_means as group_means
+from .groups import invariance_models as invariance_models
 from .items import anchor_ranking as anchor_ranking
 from .items import item_curves as item_curves
 from .items import item_tests as item_tests

@@ -16,6 +16,7 @@ from difkit.fitting.scores import ScorePrior, scores_table
 from difkit.fitting.standard_errors import covariance_of, default_estimator
 from difkit.fitting.trouble import Trouble, find_trouble
 from difkit.irt.layout import LOG_SD, MEAN
+from difkit.irt.loadings import loadings_and_thresholds
 from difkit.irt.scores import ScoreMethod
 from difkit.irt.solver.covariance import Covariance
 from difkit.irt.solver.newton import Estimate
@@ -136,6 +137,22 @@ class IRTFit(Checks, Displayed):
         )
         table.insert(0, "model", np.repeat(layout.models, len(self.data.groups)))
         return table.assign(note=sentences(self.trouble.reasons.T.ravel()))
+
+    @cached_property
+    def loadings(self) -> pd.DataFrame:
+        """The same model as factor analysis shows it, a row per item and group.
+
+        With the group's mean m and SD s, and total = sqrt((slope x s)^2 + 1.702^2):
+        loading = slope x s / total, and threshold = -(intercept + slope x m) / total. Both are
+        standardised within the group, so even an equal item's differ between groups. They leave
+        out any guessing. A partial credit item gets those of the nearest graded item.
+        """
+        loadings, thresholds = loadings_and_thresholds(self.calibration.layout, self.values)
+        columns = {"loading": loadings}
+        for k, threshold in enumerate(thresholds.transpose(2, 0, 1), start=1):
+            columns[f"threshold_{k}" if thresholds.shape[2] > 1 else "threshold"] = threshold
+        by_row = {name: value.T.ravel() for name, value in columns.items()}
+        return pd.DataFrame(by_row, index=self.items.index).assign(note=self.items["note"])
 
     @cached_property
     def groups(self) -> pd.DataFrame:

@@ -88,6 +88,12 @@ class Reason(Enum):
     NO_OPTIONS = "it is not in the key, so it has no options"
     SEE_CONTRASTS = "see the notes in .contrasts"
 
+    # Many groups.
+    HELD_FOR_LINK = "it misfits, but stays equal to keep the groups on one scale"
+    ONLY_ESTIMATE = "no other group has a finite estimate of it"
+    SAME_MODEL = "the two models are the same"
+    NO_SCALING = "the correction for the sampling design is not positive; use dk.alignment"
+
     # The lasso.
     NOT_SELECTED = "not selected"
     PATH_ENDED = "the path ended before its best penalty"
