@@ -13,12 +13,13 @@ from difkit.charts.style import PICTURE_SCALE, png_width
 
 HOW_TO_START = "This explorer is not running. To start it, choose Run > Run All Cells."
 
-# view.js gives the class `difkit-live` to an explorer that has a kernel.
+# view.js gives the class `difkit-live` to an explorer that has a kernel. The words wait a moment,
+# so that they do not flash while a new explorer is loading.
 STYLE = """<style>
-.difkit-stand-in { display: none; }
+.difkit-stand-in { display: none; animation: difkit-wait 2s; }
+@keyframes difkit-wait { from, to { opacity: 0; } }
 .jp-OutputArea:not(:has(.difkit-live)) .difkit-stand-in { display: block; }
-.jp-OutputArea:has(.difkit-stand-in):not(:has(.difkit-live))
-  .jp-OutputArea-child:has([data-mime-type*="widget-view"]),
+.jp-OutputArea:not(:has(.difkit-live)) :has(.difkit-stand-in) + .jp-OutputArea-child,
 .jp-OutputArea:has(.difkit-live) .jp-OutputArea-child:has(.difkit-stand-in) { display: none; }
 </style>"""
 

@@ -64,6 +64,7 @@ async function renderExplorer({ model, el }) {
 
   carrier.on("change:value", showFrame);
   showFrame();
+  checkKernel(); // at once, because an explorer stays hidden until it is known to be live
   const timer = setInterval(checkKernel, 300); // no event tells of every way a kernel can go
   const interrupts = whenInterrupted(model.widget_manager, () => model.send({ kind: "stop" }));
   return () => {

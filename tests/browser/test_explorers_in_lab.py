@@ -68,7 +68,9 @@ def on_kernel(page, method):
 def expect_picture_only(page):
     expect(page.get_by_text(HOW_TO_START)).to_be_visible()
     expect(page.locator(".difkit-stand-in img")).to_be_visible()
-    expect(page.locator("[data-mime-type*='widget-view']")).to_be_hidden()
+    dead = page.locator(".difkit-explorer").or_(page.get_by_text("model not found"))
+    expect(dead).to_have_count(1)
+    expect(dead).to_be_hidden()
 
 
 def test_without_its_kernel_an_explorer_is_a_picture_that_says_what_to_run(page, address):
@@ -89,7 +91,6 @@ def test_without_its_kernel_an_explorer_is_a_picture_that_says_what_to_run(page,
     expect_picture_only(page)
 
     lab.open_notebook(page, address, "light.ipynb")
-    expect(page.get_by_text("model not found")).to_be_attached()
     expect_picture_only(page)
 
 
