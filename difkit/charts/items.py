@@ -30,6 +30,7 @@ def item_tests(
     Arguments:
         table: a row for each item, with columns effect, p_adjusted and flagged, as in a result's
             `.table`.
+            With effect_low and effect_high, each effect gets its interval.
         anchors: the names of the anchors, which get a word in place of a dot.
         effect_name: the name of the effect, for its axis.
         title: the chart's title.
@@ -47,24 +48,33 @@ def item_tests(
     drawn = tested & np.isfinite(rows["effect"])
     why_no_dot = rows["decision"].where(~tested, rows["decision"] + ", no finite effect")
     rows["words"] = why_no_dot.where(~drawn, "")
-    largest = max(rows.loc[drawn, "effect"].abs(), default=0)
+    ends = [column for column in ("effect_low", "effect_high") if column in rows]
+    sizes = ["size"] if "size" in rows else []
+    shown = rows.loc[drawn, ["effect", *ends]].to_numpy(dtype=float)
+    largest = np.abs(shown[np.isfinite(shown)]).max(initial=0)
     reach = 1.1 * largest or 1
 
+    rows = rows[["item", "decision", "words", "effect", "p_adjusted", *ends, *sizes]]
     dots = item_dots(
-        rows[["item", "decision", "words", "effect", "p_adjusted"]],
+        rows,
         alt.X("effect:Q", title=effect_name).scale(domain=[-reach, reach]).axis(tickCount=5),
         item_axis(rows["item"]),
         sizes=[70, 220],
-        stems_from=alt.datum(0),
+        stems_from=None if ends else alt.datum(0),
         words_at=alt.datum(0),
         tooltip=[
             alt.Tooltip("item:N"),
             alt.Tooltip("decision:N"),
             alt.Tooltip("effect:Q", format="+.3f"),
             alt.Tooltip("p_adjusted:Q", format=".2g", title="adjusted p"),
+            *(alt.Tooltip(f"{column}:N") for column in sizes),
         ],
     )
-    chart = alt.layer(line_at(0), dots).properties(
+    layers = [line_at(0), dots]
+    if ends:
+        intervals = alt.Chart(rows[drawn]).mark_rule(strokeWidth=2)
+        layers.insert(1, intervals.encode(x="effect_low:Q", x2="effect_high:Q", y="item:N"))
+    chart = alt.layer(*layers).properties(
         title=heading(title, subtitle), width=440, height=alt.Step(ROW_HEIGHT)
     )
 

@@ -80,3 +80,15 @@ def test_the_best_anchor_is_on_top_and_an_item_without_a_value_is_last():
     assert [word for word in words(svg) if word in table.index] == ["c", "b", "a"]
     assert ["role: anchor" in point for point in points(svg)] == [True, False]
     assert "not chosen, no value" in words(svg)
+
+
+def test_an_interval_is_drawn_whole_and_the_size_is_told():
+    table = result_table(["a"]).assign(effect_low=-0.2, effect_high=0.9, size="moderate")
+    chart = charts.item_tests(table, effect_name="Gap")
+    svg = draw(chart)
+    rules = [
+        rule.get("aria-label") for rule in svg.findall(".//*[@aria-roledescription='rule mark']")
+    ]
+    assert any("effect_high: 0.9" in rule for rule in rules)
+    assert "size: moderate" in points(svg)[0]
+    assert {"0.5", "Gap"} <= set(words(svg))  # the axis reaches beyond the effect of 0.1
