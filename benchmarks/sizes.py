@@ -48,7 +48,7 @@ def report(data):
         return dk.report(data, f"{folder}/report.html")
 
 
-PLAIN = "fit_irt select_anchors wald wald2 lord likelihood_ratio lagrange mimic"
+PLAIN = "detect fit_irt select_anchors wald wald2 lord likelihood_ratio lagrange mimic"
 PLAIN += " mantel_haenszel logistic sibtest rasch_tree lasso mixture"
 CALLS = {
     "data.check": lambda data: replace(data).check,
