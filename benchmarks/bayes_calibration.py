@@ -1,9 +1,10 @@
-"""Simulation-based calibration of the marginal Stan program.
+"""Simulation-based calibration and recovery of the Bayesian MIMIC model, for each kind of item.
 
-Draw parameters from the prior and data from them. If the sampler is right, each true value's rank
-among the posterior draws is uniform.
+    python benchmarks/bayes_calibration.py nuts|laplace [data sets for each model]
 
-python benchmarks/bayes_calibration.py [data sets]
+Parameters come from a prior, and answers from the formulas in this file. NUTS is given that prior,
+so each true value's rank among its draws should be uniform. The Laplace engine is given the default
+priors and more people. For both, 95% of the intervals should cover.
 """
 
 import sys
@@ -11,60 +12,113 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, softmax
 from scipy.stats import chisquare
 
 import difkit as dk
-from difkit.bayes.checks import draw_answers, prior_lines
+from difkit.bayes.checks import prior_lines
+from difkit.bayes.decisions import shortest_interval
 from difkit.bayes.engines import Sampler
 from difkit.bayes.fit import BayesianFit
-from difkit.bayes.loo import log_likelihoods
+from difkit.bayes.laplace import approximate
+from difkit.bayes.model import BayesianModel
+from difkit.bayes.priors import priors_of
 from difkit.bayes.sampling import Settings
+from difkit.fitting.calibration import Calibration
+from difkit.fitting.causes import causes_of
+from difkit.fitting.mimic.model import Mimic
 
-PEOPLE, ITEMS, KEPT, BINS = 150, 6, 99, 10
+PEOPLE = {"nuts": 300, "laplace": 1500}
+KEPT, BINS, ANCHORS = 79, 4, np.array([3, 4, 5])
 # Narrower than the defaults, under which many tests drawn from the prior would measure nothing.
-PRIORS = {
-    "alpha": (0.3, 0.3),
+TRUTH = {
+    "alpha": (0.4, 0.25),
     "b": (0, 1),
     "log_slope_ratio": (0, 0.3),
     "beta": (0, 0.5),
     "mu": (0, 0.5),
-    "log_sigma": (0, 0.3),
+    "log_sigma": (0, 0.2),
+}
+TESTS = {  # "mixed" also has a covariate, and two booklets that each leave out an item
+    "2pl": ("2pl",) * 6,
+    "3pl": ("3pl",) * 6,
+    "graded": ("graded",) * 6,
+    "gpcm": ("gpcm",) * 6,
+    "pcm": ("pcm",) * 6,
+    "mixed": ("3pl", "graded", "gpcm", "2pl", "gpcm", "graded"),
 }
 
 
-def ranks(template, seed):
+def full_model(data, name, priors):
+    causes = causes_of(data, ["x"] if name == "mixed" else [])
+    mimic = Mimic(Calibration.of(data, TESTS[name]), causes, ANCHORS)
+    return BayesianModel(name, mimic, mimic.studied(interaction=True), priors_of(priors), False)
+
+
+def template(name, n_people):
+    """A model of the right shape. Its answers are only stand-ins."""
+    rng = np.random.default_rng(0)
+    categories = [2 if model in ("2pl", "3pl") else 3 for model in TESTS[name]]
+    table = pd.DataFrame(rng.integers(0, categories, (n_people, 6)), columns=list("abcdef"))
+    table = table.assign(group=np.arange(n_people) % 2, x=np.arange(n_people) // 2 % 2)
+    return full_model(dk.read(table, group="group", covariates=["x"]), name, TRUTH)
+
+
+def answers_under(model, true, rng):
+    causes = np.pad(model.mimic.causes.values, ((0, 0), (1, 0)))
+    theta = rng.normal(causes @ true["mu"], np.exp(causes @ np.log(true["sigma"])))
+    answers = np.empty((len(theta), 6), dtype=np.int8)
+    for j, family in enumerate(model.layout.models):
+        b = np.atleast_1d(true["b"][j])
+        shift = (true["alpha"][j] + causes @ true["omega"][:, j]) * theta
+        shift += causes @ true["beta"][:, j]
+        logits = shift[:, None] - true["alpha"][j] * b[~np.isnan(b)]
+        if family in ("gpcm", "pcm"):
+            p = softmax(np.pad(logits.cumsum(axis=1), ((0, 0), (1, 0))), axis=1)
+            at_least = 1 - p.cumsum(axis=1)[:, :-1]
+        else:
+            floor = true["guessing"][j] if family == "3pl" else 0
+            at_least = floor + (1 - floor) * expit(logits)
+        answers[:, j] = (rng.random((len(theta), 1)) < at_least).sum(axis=1)
+    if model.name == "mixed":
+        answers[: len(theta) // 2, 0] = answers[len(theta) // 2 :, 1] = -1
+    return answers
+
+
+def one_data_set(blank, engine, seed):
+    """A row for each parameter that is not fixed."""
     rng = np.random.default_rng(seed)
-    model = template.model
-    truth = prior_lines(model, 1, rng)
-    answers = draw_answers(model, truth[0], model.mimic.causes.values, rng)
-    answers[rng.random(answers.shape) < 0.05] = -1  # so that both of the program's sums are used
-    data = replace(model.mimic.data, answers=answers)
-    peak = dk.bayesian_mimic(data, data.items[3:], "2pl", engine="laplace", priors=PRIORS).fit.peak
-    sampler = Sampler("nuts", Settings(2, 250, 100, retries=0, seed=seed, progress=False))
-    kept = np.concatenate(BayesianFit(peak, sampler, sampler.sample(peak)).lines)[::5][:KEPT]
-    lines = np.concatenate([truth, kept])
-    both = model.variables(lines)
-    quantities = {
-        "alpha": both["alpha"][:, 0],
-        "anchor's alpha": both["alpha"][:, -1],
-        "b": both["b"][:, 0],
-        "omega": both["omega"][:, 1, 0],
-        "beta": both["beta"][:, 1, 0],
-        "mu": both["mu"][:, 1],
-        "sigma": both["sigma"][:, 1],
-        "log-likelihood": log_likelihoods(peak, lines[None])[0].sum(1),
-    }
-    return {name: np.count_nonzero(values[1:] < values[0]) for name, values in quantities.items()}
+    true = blank.variables(prior_lines(blank, 1, rng)[0])
+    data = replace(blank.mimic.data, answers=answers_under(blank, true, rng))
+    peak = approximate(full_model(data, blank.name, TRUTH if engine == "nuts" else "weak"))
+    sampler = Sampler(engine, Settings(2, 240, 50, retries=0, seed=seed, progress=False))
+    fit, rows = BayesianFit(peak, sampler, sampler.sample(peak)), []
+    switched = bool((fit.draws["slope"].mean(axis=1) < 0).any())
+    for name in sorted(true.keys() - {"slope", "intercept", "difficulty"}):
+        draws = np.concatenate(fit.draws[name]).reshape(480, -1)
+        moves = np.ptp(draws, axis=0) > 0
+        draws, value = draws[:, moves], true[name].ravel()[moves]
+        low, high = shortest_interval(draws, 0.05)
+        columns = {"covers": (low <= value) & (value <= high), "switched": switched}
+        columns["rank"] = (draws[::6][:KEPT] < value).sum(axis=0)
+        rows.append(pd.DataFrame(columns).assign(name=name, seed=seed))
+    return pd.concat(rows)
 
 
-def main(n):
-    items = dk.Items(np.ones(ITEMS), np.zeros(ITEMS))
-    data = dk.Design(sizes=(PEOPLE, PEOPLE), items=items).sample(seed=0)
-    template = dk.bayesian_mimic(data, data.items[3:], "2pl", engine="laplace", priors=PRIORS).fit
-    for name, found in pd.DataFrame([ranks(template, seed) for seed in range(n)]).items():
-        counts = np.bincount(found * BINS // (KEPT + 1), minlength=BINS)
-        print(f"{name:15} {counts}  p = {chisquare(counts).pvalue:.3f}")
+def main(engine, n):
+    for name in TESTS:
+        blank = template(name, PEOPLE[engine])
+        found = pd.concat([one_data_set(blank, engine, seed) for seed in range(n)])
+        by_data_set = found.groupby("seed")[["covers", "switched"]].mean()
+        line = f"{name}: {found['covers'].mean():.3f} cover (SE {by_data_set['covers'].sem():.3f})"
+        line += f", {by_data_set['switched'].sum():.0f} switched; "
+        line += str(found.groupby("name")["covers"].mean().round(3).to_dict())
+        if engine == "nuts":  # ranks within a data set are dependent, so test one of each kind
+            first = found.groupby(["name", "seed"])["rank"].first() * BINS // (KEPT + 1)
+            counts = first.groupby("name").apply(lambda bins: np.bincount(bins, minlength=BINS))
+            line += f"; rank p {[round(float(chisquare(c).pvalue), 3) for c in counts]}"
+        print(line, flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 200)

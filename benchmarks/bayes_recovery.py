@@ -61,7 +61,7 @@ def distance(fit, exact):
 def full_model(data, anchors, engine, seed, equal_sd=False):
     """The first of the two tested steps alone."""
     peak = dk.bayesian_mimic(data, anchors, "2pl", engine="laplace", equal_sd=equal_sd).fit.peak
-    sampler = Sampler(engine, Settings(2, 1250, 100, retries=0, seed=seed, progress=False))
+    sampler = Sampler(engine, Settings(2, 1250, 50, retries=0, seed=seed, progress=False))
     return BayesianFit(peak, sampler, sampler.sample(peak))
 
 

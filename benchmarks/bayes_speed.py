@@ -1,6 +1,6 @@
 """CPU time of the Bayesian MIMIC model, summed over Python and all of Stan's processes.
 
-python benchmarks/bayes_speed.py [--published]
+    python benchmarks/bayes_speed.py [--published]
 
 --published also runs the per-person program as Harpole did, which takes several minutes.
 """
@@ -8,58 +8,41 @@ python benchmarks/bayes_speed.py [--published]
 import os
 import resource
 import sys
-from dataclasses import replace
 
 import arviz_stats  # noqa: F401 (imported now, so that no fit is charged for it)
 import cmdstanpy  # noqa: F401
 
 import difkit as dk
 from difkit.bayes.compile import executable
-from difkit.bayes.engines import Sampler
 
 
-def cpu():
-    return sum(os.times()[:4])
-
-
-def timed(label, fit, program="marginal", **settings):
-    sampler = Sampler("nuts", replace(fit.sampler.settings, progress=False, **settings), program)
-    start = cpu()
-    found, seconds = sampler.sample(fit.peak).diagnostics, cpu() - start
+def timed(label, data, *arguments, **options):
+    start = sum(os.times()[:4])
+    result = dk.bayesian_mimic(data, *arguments, progress=False, **options)
+    seconds, fits = sum(os.times()[:4]) - start, (result.fit, result.equal_slopes_model)
+    expected = fits[0].sampler.expected_seconds([fit.peak for fit in fits])
+    found = result.diagnostics
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
-        f"{label}: {seconds:.1f} s, bulk ESS {found.ess_bulk:.0f}, R-hat {found.r_hat:.3f}, "
-        f"{found.attempts} attempt(s), {found.ess_bulk / seconds:.2f} effective draws a second",
+        f"{label}: {seconds:.1f} s by {fits[0].sampler.engine} (NUTS was reckoned at "
+        f"{expected:.0f} s), bulk ESS {found['ess_bulk'].min():.0f}, R-hat "
+        f"{found['r_hat'].max():.3f}, attempts {found['attempts'].tolist()}, {megabytes:.0f} MB",
         flush=True,
     )
+    return result
 
 
 def main():
     executable("mimic_marginal")
-    anchors = [f"item{j:02}" for j in (3, 9, 10, 13, 21, 22)]
-    start = cpu()
-    result = dk.bayesian_mimic(dk.datasets.snap_simulated(), anchors, progress=False)
-    attempts = [*result.diagnostics["attempts"], result.final_model.diagnostics.attempts]
-    python, stan = (
-        resource.getrusage(who).ru_maxrss / 1024
-        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    print(
-        f"Three steps on the simulated stand-in: {cpu() - start:.1f} s, attempts {attempts}, "
-        f"{len(result.untested)} untested; peak MB: Python {python:.0f}, any child {stan:.0f}"
-    )
-
     design = dk.designs.harpole(sizes=(500, 500))
-    data = design.sample(seed=1)
-    weak = dk.bayesian_mimic(data, design.anchors, "2pl", engine="laplace").fit
-    his = dk.bayesian_mimic(
-        data, design.anchors, "2pl", engine="laplace", priors="harpole", equal_sd=True
-    ).fit
-    for seed in range(3):
-        timed("marginal, defaults", weak, seed=seed)
-        timed("marginal, his model", his, seed=seed)
+    for seed in (1, 2, 3):
+        timed("1,000 x 20", design.sample(seed), design.anchors, "2pl")
+    timed("PHQ-9", dk.datasets.phq9())
+    timed("200,000 x 20", design.resized(200_000).sample(seed=1))
     if "--published" in sys.argv:
         executable("mimic_per_person")
-        timed("per person, as published", his, "per_person", warmup=1000, draws=2000, retries=0)
+        his = {"priors": "harpole", "equal_sd": True, "draws": 2000, "retries": 0}
+        timed("per person", design.sample(1), design.anchors, "2pl", program="per_person", **his)
 
 
 if __name__ == "__main__":

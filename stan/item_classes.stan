@@ -82,7 +82,7 @@ model {
       odds[guessed] = with_guessing(known, logit_c);
       log_odds = log(odds);
     }
-    matrix[J, Q] cost = log(1 + odds);
+    matrix[J, Q] cost = log(odds + 1);
     target += dot_product(uncounted[g], log_odds[:, 1]);
     target += marginal_log_likelihood(log_odds, cost, log_weight, coded, times_given, block,
                                       typical, first_block[g], last_block[g]);

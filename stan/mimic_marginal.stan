@@ -13,7 +13,6 @@
 // 3. The sampler moves slopes and intercepts, whose posterior is nearly normal. That of slopes
 //    and difficulties is bent like a banana.
 functions {
-  #include shared/lowest_omega.stan
   #include shared/marginal.stan
 }
 data {
@@ -31,7 +30,11 @@ data {
 }
 transformed data {
   row_vector[Q] log_weight = log_softmax(-0.5 * square(z'))';  // each node's share of the normal
+  real lowest_slope = positive_slopes ? 0 : negative_infinity();  // for alpha + omega
   matrix[J, S] sum_by_item = identity_matrix(J)[:, item_of];
+  // An effect moves all the steps of its item.
+  matrix[S, n_omega] steps_of_omega = sum_by_item[omega_item]';
+  matrix[S, n_beta] steps_of_beta = sum_by_item[beta_item]';
 
   // Row s of `so_far` marks step s and the steps below it.
   matrix[S, S] so_far = identity_matrix(S);
@@ -45,6 +48,7 @@ transformed data {
   vector[S] lowest_drop = rep_vector(negative_infinity(), S);
   lowest_drop[graded] = zeros_vector(n_graded);
 
+  // The step above each one, if it has any.
   array[S] int step_above = linspaced_int_array(S, 1, S);
   matrix[S, Q] has_above = rep_matrix(0, S, Q);
   for (s in (J + 1):S) {
@@ -57,7 +61,7 @@ parameters {
   vector[J] intercept;                    // and its first steps' intercepts, -alpha * b
   vector<lower=lowest_drop[(J + 1):S]>[S - J] drop;  // of the intercept, at each later step
   vector[n_guessed] logit_c;              // the same in all groups
-  vector<lower=lowest_omega(alpha[alpha_of[omega_item]], positive_slopes)>[n_omega] free_omega;
+  vector<lower=lowest_slope - alpha[alpha_of[omega_item]]>[n_omega] free_omega;
   vector[n_beta] free_beta;
   vector[G - 1] focal_mu;
   vector[equal_sd ? 0 : G - 1] focal_log_sigma;
@@ -66,13 +70,6 @@ transformed parameters {
   vector[S] b = -intercept[item_of];
   if (S > J) b += drops_so_far * drop;
   b ./= alpha[alpha_of[item_of]];
-  // The reference group, the first, sets the scale: mean 0, SD 1 and no effects.
-  vector[G] mu = append_row(0, focal_mu);
-  vector[G] sigma = equal_sd ? ones_vector(G) : append_row(1, exp(focal_log_sigma));
-  matrix[G, J] omega = rep_matrix(0, G, J);  // non-uniform DIF
-  matrix[G, J] beta = rep_matrix(0, G, J);   // uniform DIF
-  for (k in 1:n_omega) omega[omega_group[k], omega_item[k]] = free_omega[k];
-  for (k in 1:n_beta) beta[beta_group[k], beta_item[k]] = free_beta[k];
 }
 model {
   vector[S] step_alpha = alpha[alpha_of[item_of]];
@@ -97,13 +94,18 @@ model {
 
   for (c in 1:C) {
     // Each step's logit is a straight line over the nodes, where theta = mu + sigma * z.
-    vector[S] slope = step_alpha + (causes[c] * omega)[item_of]';
-    vector[S] height = slope * (causes[c] * mu) - step_alpha .* b + (causes[c] * beta)[item_of]';
+    vector[S] slope = step_alpha;
+    vector[S] height = -step_alpha .* b;
+    real cell_mu = causes[c, 2:G] * focal_mu;
+    real cell_sigma = 1;
+    if (!equal_sd) cell_sigma = exp(causes[c, 2:G] * focal_log_sigma);
+    if (n_omega) slope += steps_of_omega * (causes[c, omega_group]' .* free_omega);
+    if (n_beta) height += steps_of_beta * (causes[c, beta_group]' .* free_beta);
     if (S > J) {
       slope = add_logits * slope;
       height = add_logits * height;
     }
-    matrix[S, Q] log_odds = slope * exp(causes[c] * log(sigma)) * z + rep_matrix(height, Q);
+    matrix[S, Q] log_odds = slope * (cell_mu + cell_sigma * z) + rep_matrix(height, Q);
 
     // From there, the odds of each category against its item's lowest.
     matrix[S, Q] odds = exp(log_odds);
@@ -119,8 +121,17 @@ model {
     if (n_guessed || n_graded) log_odds = log(odds);
 
     matrix[J, Q] cost;
-    if (S > J) cost = log(1 + sum_by_item * odds); else cost = log(1 + odds);
+    if (S > J) cost = log(sum_by_item * odds + 1); else cost = log(odds + 1);
     target += marginal_log_likelihood(log_odds, cost, log_weight, coded, times_given, block,
                                       typical, first_block[c], last_block[c]);
   }
+}
+generated quantities {
+  // The reference group, the first, sets the scale: mean 0, SD 1 and no effects.
+  vector[G] mu = append_row(0, focal_mu);
+  vector[G] sigma = equal_sd ? ones_vector(G) : append_row(1, exp(focal_log_sigma));
+  matrix[G, J] omega = rep_matrix(0, G, J);  // non-uniform DIF
+  matrix[G, J] beta = rep_matrix(0, G, J);   // uniform DIF
+  for (k in 1:n_omega) omega[omega_group[k], omega_item[k]] = free_omega[k];
+  for (k in 1:n_beta) beta[beta_group[k], beta_item[k]] = free_beta[k];
 }

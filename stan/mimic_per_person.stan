@@ -5,7 +5,10 @@
 // alpha and b belong to the item, mu and sigma to the group, omega and beta to both.
 // Read this program first. mimic_marginal.stan samples the same posterior far faster.
 functions {
-  #include shared/lowest_omega.stan
+  // The lowest omega allowed: the one that would make the focal slope, alpha + omega, zero.
+  vector lowest_omega(vector alpha, int positive_slopes) {
+    return positive_slopes ? -alpha : rep_vector(negative_infinity(), rows(alpha));
+  }
 }
 data {
   int<lower=1> N, J, G;                   // people, items, groups

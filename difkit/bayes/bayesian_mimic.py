@@ -8,24 +8,32 @@ import numpy as np
 
 from difkit.anchors import resolve_anchors
 from difkit.basics.arguments import check_choice
+from difkit.basics.cells import as_list
 from difkit.bayes.compile import cmdstan_folder
-from difkit.bayes.engines import Engine, Sampler
+from difkit.bayes.engines import Engine, announce_time, plan, why_not_nuts
 from difkit.bayes.fit import BayesianFit
+from difkit.bayes.importance import check_approximations
 from difkit.bayes.laplace import approximate
-from difkit.bayes.limits import require_2pl, require_few_parameters
+from difkit.bayes.limits import (
+    refuse_backward_items,
+    require_few_parameters,
+    require_published_model,
+)
 from difkit.bayes.model import BayesianModel
 from difkit.bayes.priors import SPARSE_SCALE, PriorChoice, priors_of
+from difkit.bayes.progress import Progress
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
 from difkit.bayes.stan_input import Program
 from difkit.fitting.calibration import ModelChoice
 from difkit.fitting.causes import causes_of
-from difkit.fitting.mimic.model import Mimic
-from difkit.fitting.model_choice import calibrate_groups
+from difkit.fitting.mimic.model import OMEGA, Mimic
+from difkit.fitting.model_choice import calibrate, calibrate_groups
+from difkit.fitting.requirements import refuse_survey, require_responses
 from difkit.responses import Responses
 from difkit.results import Adjustment, check_decision_rule
 
-WARMUP = {"marginal": 100, "per_person": 1000}  # the first starts from the Laplace approximation
+NUTS_NOTE = "Engine: NUTS, because it is exact, and should take under two minutes here."
 SPARSE_NOTE = (
     f"No anchors: every effect has a Cauchy prior of scale {SPARSE_SCALE}, which assumes that "
     "most items are nearly free of DIF."
@@ -37,23 +45,27 @@ def bayesian_mimic(
     anchors: Iterable[str] | Literal["sparse"] | None = None,
     model: ModelChoice = None,
     *,
-    engine: Engine = "nuts",
+    covariates: str | Iterable[str] = (),
+    engine: Engine | None = None,
     priors: PriorChoice = "weak",
     equal_sd: bool = False,
     adjust: Adjustment = "bh",
     alpha: float = 0.05,
     program: Program = "marginal",
     chains: int = 2,
-    draws: int = 1250,
+    draws: int | None = None,
     warmup: int | None = None,
     retries: int = 2,
     seed: int = 0,
     progress: bool = True,
     options: int = 4,
 ) -> BayesianResult:
-    """Test binary items for DIF with a Bayesian MIMIC model, in Harpole's three steps.
+    """Test items for DIF with a Bayesian MIMIC model, in Harpole's three steps.
 
         logit P(right) = (alpha + omega) * theta - alpha * b + beta,    theta ~ normal(mu, sigma)
+
+    An ordered item has a b for each step, and one omega and one beta for all of them. A 3PL item
+    has a floor that all groups share.
 
     The full model tests each slope effect, omega. A model with equal slopes tests each intercept
     effect, beta. An effect's p is 2 * min(P(effect < 0), P(effect > 0)) under its posterior. The
@@ -63,8 +75,12 @@ def bayesian_mimic(
         data: the responses, from `dk.read`.
         anchors: names of items without DIF. None selects them. "sparse" fixes none, and gives
             every effect a prior that is sharply peaked at zero.
-        model: the item model. By default the data decide.
-        engine: "nuts"; "pathfinder", a variational fit; or "laplace", which needs no CmdStan.
+        model: "rasch", "1pl", "2pl", "3pl", "graded", "gpcm" or "pcm", or {item: model}. By default
+            the data decide.
+        covariates: names of the data's covariates to add as causes, beside the focal groups.
+        engine: "nuts"; "pathfinder", a variational fit; or "laplace", which needs no CmdStan. By
+            default NUTS runs if it takes under two minutes, and otherwise the Laplace
+            approximation, checked by importance sampling. The result says which, and why.
         priors: "weak", "harpole", "harpole_applied", or your own, such as {"omega": (0, 0.3)}.
         equal_sd: True gives the published model, which is biased where the latent SDs differ.
         adjust: the correction for many tests. "none" flags an item if any of its HPD intervals
@@ -72,9 +88,10 @@ def bayesian_mimic(
         alpha: the level of the tests. Intervals hold 1 - alpha of the posterior.
         program: "marginal", or "per_person" for the slow program as it was published.
         chains: how many chains to run, at least two.
-        draws: how many draws to keep from each chain.
-        warmup: each chain's steps before those; by default 100, or 1,000 for "per_person".
-        retries: how many longer runs a fit gets if it fails its checks.
+        draws: how many draws to keep from each chain; by default 600 for NUTS, else 1,250.
+        warmup: each chain's steps before those; by default 50, or 1,000 for "per_person".
+        retries: how many longer runs a fit gets if it fails its checks. Unless this is 0, chains
+            that are only a little too short are continued first.
         seed: the same seed gives the same draws.
         progress: False hides the progress bars.
         options: the number of answer options, which centres the prior on guessing.
@@ -93,11 +110,53 @@ def bayesian_mimic(
     True
     """
     check_decision_rule(adjust, alpha)
-    check_choice("engine", engine, get_args(Engine.__value__))
-    check_choice("program", program, WARMUP)
+    check_choice("program", program, get_args(Program.__value__))
     chosen, sparse = priors_of(priors), isinstance(anchors, str) and anchors == "sparse"
-    warmup = WARMUP[program] if warmup is None else warmup
-    sampler = Sampler(engine, Settings(chains, draws, warmup, retries, seed, progress), program)
+    engine = _named_engine(engine, program, sparse)
+    settings = Settings(chains, retries=retries, seed=seed, progress=progress)
+    sampler = plan(engine, program, draws, warmup, settings)
+
+    with Progress("Finding the posterior's peak" if progress else None):
+        # 1. Choose the item model, and put the groups on one scale.
+        mimic = _anchored(data, anchors, model, covariates, options, sparse)
+        if program == "per_person":
+            require_published_model(mimic)
+
+        # 2. State the two models. Without anchors, a prior that expects little DIF sets the scale.
+        in_tests = chosen.with_sparse_effects() if sparse else chosen
+        both_effects, beta_only = mimic.studied(interaction=True), mimic.studied(interaction=False)
+        full = BayesianModel("Full model", mimic, both_effects, in_tests, equal_sd, sparse)
+        equal_slopes = replace(full, name="Equal slopes", free=beta_only)
+
+        # 3. Find each posterior's peak, and the normal curve there: the Laplace approximation.
+        peaks = approximate(full), approximate(equal_slopes)
+
+    # 4. Sample from both posteriors, starting at their peaks, unless that would take too long.
+    if engine is not None:
+        announce_time(sampler, peaks)
+        notes = []
+    elif reason := why_not_nuts(sampler, peaks):
+        sampler = plan("laplace", program, draws, warmup, settings)
+        notes = [f"Engine: the Laplace approximation, because {reason}."]
+        notes += check_approximations(peaks, sampler.settings)
+    else:
+        notes = [NUTS_NOTE]
+    full_fit = BayesianFit(peaks[0], sampler, sampler.sample(peaks[0]))
+    equal_slopes_fit = full_fit  # in a Rasch model, slopes are equal from the start
+    if full.free[..., OMEGA].any():
+        second = sampler.for_step(1)
+        equal_slopes_fit = BayesianFit(peaks[1], second, second.sample(peaks[1]))
+
+    # 5. Test omega in the first and beta in the second, and decide.
+    return bayesian_result(full_fit, equal_slopes_fit, chosen, adjust, alpha, notes)
+
+
+def _named_engine(engine: Engine | None, program: Program, sparse: bool) -> Engine | None:
+    """The engine that the user asked for, if only through an option that needs Stan."""
+    if engine is None and not sparse and program == "marginal":
+        return None
+    engine = "nuts" if engine is None else engine
+    check_choice("engine", engine, get_args(Engine.__value__))
     if sparse and engine != "nuts":
         raise ValueError(
             "anchors='sparse' needs engine='nuts': its posterior is too far from a normal one for "
@@ -105,31 +164,37 @@ def bayesian_mimic(
         )
     if engine != "laplace":
         cmdstan_folder()  # say at once if it is missing
+    return engine
 
-    # 1. Choose the item model.
-    calibration = calibrate_groups(data, model, options)
-    require_few_parameters(data, "the Bayesian MIMIC model", "dk.mimic")
-    require_2pl(calibration, chosen_by_data=model is None)
 
-    # 2. Put the groups on one scale: by anchors, or by a prior that expects little DIF.
+def _anchored(
+    data: Responses,
+    anchors: Iterable[str] | None,
+    model: ModelChoice,
+    covariates: str | Iterable[str],
+    options: int,
+    sparse: bool,
+) -> Mimic:
+    """The data with their item models, their causes and their anchors."""
+    require_responses(data)
+    refuse_survey(data, "The Bayesian MIMIC model", "dk.mimic")
+    covariates = as_list(covariates)
+    n_causes = len(causes_of(data, covariates).names)
+    require_few_parameters(data, n_causes, "the Bayesian MIMIC model", "dk.mimic")
+    refuse_backward_items(data)
+    if anchors is None and not data.focal_groups:
+        raise ValueError("Anchors are selected by comparing groups. Without groups, name anchors=.")
+
+    calibration = (calibrate_groups if data.focal_groups else calibrate)(data, model, options)
+    causes = causes_of(calibration.data, covariates)
     if sparse:
         calibration.require_link(np.arange(len(data.items)))
-        calibration, fixed = calibration.with_note(SPARSE_NOTE), np.array([], dtype=int)
-        in_tests = replace(chosen, omega=(0, SPARSE_SCALE), beta=(0, SPARSE_SCALE))
-    else:
-        (calibration, fixed), in_tests = resolve_anchors(calibration, anchors), chosen
-    mimic = Mimic(calibration, causes_of(data), fixed)
-
-    # 3. State the two models, and find each posterior's peak. Sampling starts there.
-    both_effects, beta_only = mimic.studied(interaction=True), mimic.studied(interaction=False)
-    full = BayesianModel("Full model", mimic, both_effects, in_tests, equal_sd, sparse)
-    equal_slopes = replace(full, name="Equal slopes", free=beta_only)
-    full_peak, equal_slopes_peak = approximate(full), approximate(equal_slopes)
-
-    # 4. Sample from both posteriors.
-    full_fit = BayesianFit(full_peak, sampler, sampler.sample(full_peak))
-    second = sampler.for_step(1)
-    equal_slopes_fit = BayesianFit(equal_slopes_peak, second, second.sample(equal_slopes_peak))
-
-    # 5. Test omega in the first and beta in the second, and decide.
-    return bayesian_result(full_fit, equal_slopes_fit, chosen, adjust, alpha)
+        return Mimic(calibration.with_note(SPARSE_NOTE), causes, np.array([], dtype=int))
+    if anchors is None and causes.notes:
+        calibration = calibration.with_note(
+            "Anchor selection compares the groups, and not the covariates."
+        )
+    calibration, fixed = resolve_anchors(calibration, anchors)
+    mimic = Mimic(calibration, causes, fixed)
+    mimic.require_link(mimic.studied(interaction=False))
+    return mimic

@@ -6,6 +6,7 @@ import pandas as pd
 from difkit.basics.arrays import MISSING, Floats, Ints
 from difkit.bayes.model import BayesianModel
 from difkit.bayes.patterns import graded_items
+from difkit.bayes.progress import Progress
 from difkit.fitting.mimic.model import BETA, OMEGA
 from difkit.irt.layout import LOG_SD, MEAN
 
@@ -87,7 +88,9 @@ def draw_answers(
     return answers
 
 
-def predictive_check(model: BayesianModel, draws: Floats, rng: np.random.Generator) -> pd.DataFrame:
+def predictive_check(
+    model: BayesianModel, draws: Floats, rng: np.random.Generator, show_progress: bool
+) -> pd.DataFrame:
     """Statistics of the total score, beside their mean and 95% range over new data sets."""
     data, causes = model.mimic.data, model.mimic.causes.values
     scores = np.arange((data.n_categories - 1).sum() + 1)
@@ -108,7 +111,11 @@ def predictive_check(model: BayesianModel, draws: Floats, rng: np.random.Generat
     tables = {}
     for group, name in enumerate(data.groups):
         people = np.flatnonzero(data.membership == group)
-        new = np.array([statistics(new_totals(lines, people)) for lines in draws])
+        new = np.empty((len(draws), len(names)))
+        with Progress(f"New data for {name}" if show_progress else None, len(draws)) as progress:
+            for draw, lines in enumerate(draws):
+                new[draw] = statistics(new_totals(lines, people))
+                progress.done += 1
         columns = {
             "score": [np.nan, np.nan, *scores],
             "observed": statistics((data.answers[people] * answered[people]).sum(axis=1)),

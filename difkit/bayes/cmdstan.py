@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from difkit.basics.waiting import progress_bar
 from difkit.bayes.compile import StanError, executable, stan_environment
+from difkit.bayes.progress import Progress
 
 type Values = Mapping[str, Any]  # Stan variables by name
 REFRESH = 25  # iterations between two progress lines
@@ -77,15 +77,27 @@ def _run_together(
                 stack.enter_context(process)
                 stack.callback(_stop, process)
                 processes.append(process)
-        hidden = None if progress else True  # None: shown in a terminal or a notebook
-        bar = stack.enter_context(progress_bar(progress, iterations, disable=hidden))
+        bar = stack.enter_context(Progress(progress, iterations, at_once=True))
         for line in lines:
-            if "Iteration:" in line and " 1 /" not in line:
-                bar.update(min(REFRESH, iterations - bar.n) if iterations else REFRESH)
+            if "Iteration:" in line:
+                bar.done += 0 if " 1 /" in line else REFRESH
             elif line.strip():
                 last_words.append(line)
-        if any([process.wait() for process in processes]):  # noqa: C419
+            _refuse_killed([process.poll() for process in processes])  # or the others would go on
+        codes = [process.wait() for process in processes]
+        _refuse_killed(codes)
+        if any(codes):
             raise StanError(f"CmdStan stopped with an error:\n{''.join(last_words)}")
+
+
+def _refuse_killed(exit_codes: Sequence[int | None]) -> None:
+    """Python gives a process that a signal ended a negative code, and Windows a huge one."""
+    for chain, code in enumerate(exit_codes, start=1):
+        if code is not None and not 0 <= code <= 255:
+            raise StanError(
+                f"Chain {chain} was killed, with exit code {code}. The likely cause is a lack of "
+                "memory. Close other notebooks, or use fewer people or items, or engine='laplace'."
+            )
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

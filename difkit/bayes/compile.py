@@ -1,11 +1,18 @@
-"""Compile Stan programs into the user's cache. `python -m difkit.bayes.compile` does them all."""
+"""Find CmdStan, and compile each Stan program once.
 
+python -m difkit.bayes.compile            compiles them all, into the user's cache
+python -m difkit.bayes.compile --shared   also puts them in the environment, for all its users
+"""
+
+import argparse
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
@@ -21,6 +28,14 @@ HOW_TO_INSTALL = (
 # cmdstanpy changes the working folder and reads os.environ, so it compiles in a process of its own.
 # O1 lets Stan differentiate whole matrices at a time.
 COMPILE = "import sys, cmdstanpy as c; c.compile_stan_file(sys.argv[1], stanc_options={'O1': True})"
+# These spare GCC time and memory. Eigen vectorises by itself, so the programs lose little speed.
+GCC_OPTIONS = (
+    "-O1 -fstack-reuse=none -fno-stack-protector -fno-tree-pta -DSTAN_NO_RANGE_CHECKS "
+    "--param ggc-min-expand=20 --param ggc-min-heapsize=1000000"
+)
+# Defining a header's guard skips it. These hold the equation solvers, and all the distributions.
+SKIPPED_HEADERS = ("REV_FUNCTOR", "PRIM_FUNCTOR", "REV_PROB", "PRIM_PROB")
+CONDA_COMPILERS = ("*-conda-*-c++", "*-apple-*-clang++", "*-w64-mingw32-g++.exe")
 
 
 class StanError(RuntimeError):
@@ -49,12 +64,41 @@ def cmdstan_folder() -> Path:
 
 def stan_environment() -> dict[str, str]:
     """The variables that activating the conda environment would set, whether or not it is."""
-    programs = Path(sys.prefix) / "bin"
-    environment = os.environ | {"CMDSTAN": str(cmdstan_folder())}
-    environment["PATH"] = os.pathsep.join([str(programs), os.environ.get("PATH", os.defpath)])
-    for compiler in [*programs.glob("*-conda-*-c++"), *programs.glob("*-apple-*-clang++")]:
-        environment.setdefault("CXX", str(compiler))
+    prefix, cmdstan = Path(sys.prefix), cmdstan_folder()
+    tools = [prefix / "bin"]
+    if sys.platform == "win32":
+        # conda keeps make and the compiler in Library. A compiled program needs tbb.dll, which is
+        # there too, or else in CmdStan. Without conda, cmdstanpy looks for RTools by itself.
+        tbb = Path(os.environ.get("STAN_TBB", cmdstan / "stan/lib/stan_math/lib/tbb"))
+        tools = [prefix / "Library" / name for name in ("mingw-w64/bin", "usr/bin", "bin")] + [tbb]
+    environment = os.environ | {"CMDSTAN": str(cmdstan)}
+    environment["PATH"] = os.pathsep.join([*map(str, tools), os.environ.get("PATH", os.defpath)])
+    for folder, pattern in product(tools, CONDA_COMPILERS):
+        for compiler in folder.glob(pattern):
+            environment.setdefault("CXX", compiler.as_posix())  # make cannot read backslashes
     return environment
+
+
+def compile_environment(program: str) -> dict[str, str]:
+    """`stan_environment`, with the options that make GCC read and do no more than it must.
+
+    A user's own CXXFLAGS_PROGRAM replaces them. Clang keeps CmdStan's usual options.
+    """
+    environment = stan_environment()
+    is_clang = sys.platform == "darwin" or "clang" in environment.get("CXX", "")
+    if is_clang or "CXXFLAGS_PROGRAM" in environment:
+        return environment
+    math = cmdstan_folder() / "stan/lib/stan_math"
+    code = re.sub(r"//.*", "", source(program))
+    words = set(re.findall(r"\w+", code.replace("_lup", "_lp")))
+    headers = ["stan/model/model_header.hpp"]
+    for header in sorted(math.glob("stan/math/prim/prob/*.hpp")):
+        # A program names a distribution in full, as normal_lpdf, or after ~ as normal.
+        if words & {header.stem, header.stem.removesuffix("_lpdf").removesuffix("_lpmf")}:
+            headers.append(header.relative_to(math).as_posix())
+    options = [GCC_OPTIONS, *(f"-DSTAN_MATH_{name}_HPP" for name in SKIPPED_HEADERS)]
+    options += [f"-include {header}" for header in headers]
+    return environment | {"CXXFLAGS_PROGRAM": " ".join(options), "PRECOMPILED_HEADERS": "false"}
 
 
 def programs() -> list[str]:
@@ -87,20 +131,36 @@ def source(program: str) -> str:
     return re.sub(r"(?P<indent> *)#include (?P<name>\S+)\n", included, text_of(f"{program}.stan"))
 
 
+def shared_folder() -> Path:
+    """Where an environment keeps compiled programs for all its users, as on a JupyterHub."""
+    return Path(sys.prefix) / "share" / "difkit" / "stan"
+
+
 def cached_path(program: str) -> Path:
-    """Where the executable belongs. Its name changes with the program's text and with CmdStan."""
+    """The executable in the environment if it is there, and else its place in the user's cache.
+
+    Its name changes with the program's text and with CmdStan.
+    """
     folder = cmdstan_folder()
     from platformdirs import user_cache_path
 
     makefile = (folder / "makefile").read_text(encoding="utf-8")  # holds CmdStan's version
     recipe = f"{source(program)}{COMPILE}{folder}{makefile}"
     digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
-    suffix = ".exe" if sys.platform == "win32" else ""
-    return user_cache_path("difkit") / "stan" / f"{program}-{digest}{suffix}"
+    name = f"{program}-{digest}{'.exe' if sys.platform == 'win32' else ''}"
+    shared = shared_folder() / name
+    return shared if shared.exists() else user_cache_path("difkit") / "stan" / name
 
 
 def executable(program: str) -> Path:
-    """The compiled program. The first call takes about a minute and 2 GB of memory."""
+    """The compiled program. The first call takes about a minute and 2 GB of memory.
+
+    Arguments:
+        program: its name, one of `programs()`.
+
+    >>> executable("mimic_marginal").is_file()
+    True
+    """
     target = cached_path(program)
     if target.exists():
         return target
@@ -110,8 +170,9 @@ def executable(program: str) -> Path:
         copy = Path(folder) / f"{program}.stan"
         copy.write_text(source(program), encoding="utf-8")
         command = [sys.executable, "-c", COMPILE, str(copy)]
+        environment = compile_environment(program)
         with stopwatch(f"Compiling {program}.stan, once. This takes about a minute."):
-            done = subprocess.run(command, env=stan_environment(), capture_output=True, text=True)
+            done = subprocess.run(command, env=environment, capture_output=True, text=True)
         if done.returncode:
             raise StanError(
                 f"{program}.stan did not compile. That needs make, a C++ compiler and 2 GB of "
@@ -121,9 +182,35 @@ def executable(program: str) -> Path:
     return target
 
 
-if __name__ == "__main__":
+def share(program: str) -> Path:
+    """Put a compiled program where every user of this environment finds it."""
+    compiled = executable(program)
+    target = shared_folder() / compiled.name
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if not target.exists():
+            with TemporaryDirectory(dir=target.parent) as folder:
+                copy = Path(shutil.copy(compiled, folder))
+                copy.chmod(0o755)
+                copy.replace(target)
+    except OSError as error:
+        raise StanError(
+            f"Could not write to {target.parent} ({error.strerror}). Run this as the user who "
+            "owns the environment."
+        ) from error
+    return target
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Compile difkit's Stan programs.")
+    parser.add_argument("--shared", action="store_true", help="for all users of this environment")
+    build = share if parser.parse_args(arguments).shared else executable
     try:
         for name in programs():
-            print(executable(name))
+            print(build(name))
     except StanError as error:
         sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -14,7 +14,7 @@ from scipy.special import ndtr, ndtri
 from difkit.basics.arrays import Flags, Floats
 from difkit.fitting.mimic.model import BETA, OMEGA, Mimic
 from difkit.results import Findings, Tests, largest
-from difkit.results.reasons import Notes, item_notes
+from difkit.results.reasons import Notes, item_notes, noted
 
 FEW = 10  # draws beyond zero; a count below this says little about the size of the tail
 
@@ -101,6 +101,11 @@ def smallest_p(p: Floats, *, corrected: bool) -> Floats:
         return smallest
     with np.errstate(divide="ignore"):  # the log of zero, where p is one
         return -np.expm1(np.count_nonzero(~np.isnan(p), axis=-1) * np.log1p(-smallest))
+
+
+def two_steps(full: Summary, equal_slopes: Summary, reasons: Notes) -> Summary:
+    """Omega from the full model, and beta from that with equal slopes, wherever there is a test."""
+    return full.where(np.arange(2) == OMEGA, equal_slopes).where(~noted(reasons)[..., None])
 
 
 def as_one_test(z: Floats, p: Floats, effect: Floats, reasons: Notes, *, corrected: bool) -> Tests:

@@ -12,7 +12,7 @@ from difkit import charts
 from difkit.basics.arrays import Floats
 from difkit.bayes import checks
 from difkit.bayes.decisions import effect_table, shortest_interval
-from difkit.bayes.loo import loo
+from difkit.bayes.loo import MOST_PEOPLE, can_reweight, loo
 from difkit.bayes.model import own_rows
 from difkit.bayes.posterior import MimicPosterior
 from difkit.bayes.sampling import Draws
@@ -84,7 +84,10 @@ class BayesianFit(MimicPosterior, Displayed):
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """A row per group: its latent mean and SD, with 95% HPD intervals."""
+        """A row per group: its latent mean and SD, with 95% HPD intervals.
+
+        A covariate's row gives what one unit of it adds to the mean, and how it multiplies the SD.
+        """
         mean, sd = self.traits
         columns = self._interval("mean", "mu", mean) | self._interval("sd", "sigma", sd)
         return pd.DataFrame(columns, index=pd.Index(self._line_names, name="group"))
@@ -121,15 +124,18 @@ class BayesianFit(MimicPosterior, Displayed):
             draws = checks.prior_lines(self.model, checks.REPLICATIONS, rng)
         else:
             draws = self.thinned(checks.REPLICATIONS)
-        return checks.predictive_check(self.model, draws, rng)
+        return checks.predictive_check(self.model, draws, rng, self.sampler.settings.progress)
 
     def loo(self) -> Any:
         """ArviZ's leave-one-person-out estimate of predictive accuracy, for `arviz.compare`.
 
         Each person's trait is integrated out: given their own trait, they would not be left out.
         """
-        if self.sampler.engine != "nuts":
-            raise ValueError("LOO reweights exact draws from the posterior. Use engine='nuts'.")
+        if not can_reweight(self):
+            raise ValueError(
+                "This LOO reweights exact draws from the posterior, so it needs engine='nuts' and "
+                f"at most {MOST_PEOPLE:,} people. The result's .compare_sds() needs neither."
+            )
         self.require_trust()
         return loo(self)
 

@@ -8,15 +8,19 @@ import numpy as np
 from difkit.basics.arrays import MISSING, Flags, Floats, Ints
 from difkit.irt.layout import Layout
 from difkit.irt.priors import NormalPrior
-from difkit.irt.quadrature import place_nodes, standard_nodes
-from difkit.irt.solver.evaluation import cell_parameters, choose_nodes, posteriors
+from difkit.irt.quadrature import FEWEST_NODES, place_nodes, standard_nodes
+from difkit.irt.solver.evaluation import cell_parameters, choose_nodes, evaluate, posteriors
 from difkit.irt.solver.sample import Sample
 
 # Allowed in the log-likelihood. It is nearly the same for every draw, so it hardly moves them.
 QUADRATURE_ERROR = 0.03
 LARGEST_EXPONENT = 700  # exp() overflows at 709, so tests too long for Horner's rule do without
-OUTSKIRTS, FAR = 8, 2.0  # so many draws, with so many times the posterior's SDs, choose the nodes
-FEWEST_IN_BLOCK, MOST_BLOCKS = 60, 8  # patterns; blocks in a cell. Each block costs some overhead.
+OUTSKIRTS, FAR = 8, 1.5  # so many draws, with so many times the posterior's SDs, choose the nodes
+LOST = (
+    0.05  # a node is dropped if it holds less of a pattern's likelihood than this over all people
+)
+MOST_BLOCKS = 8  # in a cell
+FEWEST_IN_BLOCK, FEWEST_FOR_HORNER = 60, 180  # patterns; each block costs some overhead
 
 
 def step_columns(layout: Layout) -> Ints:
@@ -52,7 +56,7 @@ def pattern_data(
     `others` are tables from the outskirts of the posterior. A block keeps every node that matters
     under any of them, and without them it keeps all. `prior` holds the prior on guessing.
     """
-    layout, n_nodes = sample.layout, choose_nodes(sample, table, QUADRATURE_ERROR)
+    layout, n_nodes = sample.layout, _fewest_nodes(sample, table, others)
     low, high = _useful_nodes(sample, None if others is None else [table, *others], n_nodes)
     gaps = sample.answers == MISSING
     has_gaps = gaps.any(axis=1)
@@ -65,8 +69,9 @@ def pattern_data(
     coded = np.column_stack([without_gaps, gaps])
 
     horner = _allows_horner(sample, table)
+    fewest = FEWEST_FOR_HORNER if horner else FEWEST_IN_BLOCK
     rows, cells, typical = [], [], []
-    for places in _blocks(sample.cell[order], has_gaps[order]):
+    for places in _blocks(sample.cell[order], has_gaps[order], fewest):
         members = order[places]
         complete = not has_gaps[members[0]]
         rows.append(
@@ -110,10 +115,30 @@ def guessing_data(layout: Layout, prior: NormalPrior | None) -> dict[str, Any]:
     }
 
 
+def _fewest_nodes(sample: Sample, table: Floats, others: Sequence[Floats] | None) -> int:
+    """The engine's rule is generous, above all to graded items, so try fewer nodes than it asks.
+
+    Only an error that changes from one draw to the next can bend the posterior.
+    """
+    n_nodes = choose_nodes(sample, table, QUADRATURE_ERROR)
+    if others is None:
+        return n_nodes
+
+    def log_likelihoods(n: int) -> Floats:
+        return np.array([evaluate(sample, other, n, None).value for other in others])
+
+    exact = log_likelihoods(n_nodes)
+    while (fewer := n_nodes - max(n_nodes // 12, 2)) >= FEWEST_NODES:
+        if not np.std(log_likelihoods(fewer) - exact) < QUADRATURE_ERROR / 2:
+            break
+        n_nodes = fewer
+    return n_nodes
+
+
 def _useful_nodes(sample: Sample, tables: list[Floats] | None, n_nodes: int) -> tuple[Ints, Ints]:
     """Each pattern's lowest and highest node that adds to its likelihood under any table."""
     useful = np.full((n_nodes, len(sample.weights)), tables is None)
-    negligible = QUADRATURE_ERROR / (3 * sample.weights.sum())
+    negligible = LOST / sample.weights.sum()
     for table in tables or []:
         for posterior in posteriors(sample, table, n_nodes):
             for part, shares in zip(posterior.batch.parts, posterior.shares, strict=True):
@@ -121,12 +146,12 @@ def _useful_nodes(sample: Sample, tables: list[Floats] | None, n_nodes: int) -> 
     return useful.argmax(axis=0), n_nodes - 1 - useful[::-1].argmax(axis=0)
 
 
-def _blocks(cell: Ints, has_gaps: Flags) -> list[Ints]:
+def _blocks(cell: Ints, has_gaps: Flags, fewest: int) -> list[Ints]:
     """Cut the sorted patterns where the cell or the kind changes, and cut long runs further."""
     changes = (np.diff(cell) != 0) | np.diff(has_gaps)
     blocks: list[Ints] = []
     for run in np.split(np.arange(len(cell)), np.flatnonzero(changes) + 1):
-        blocks += np.array_split(run, np.clip(len(run) // FEWEST_IN_BLOCK, 1, MOST_BLOCKS))
+        blocks += np.array_split(run, np.clip(len(run) // fewest, 1, MOST_BLOCKS))
     return blocks
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -47,6 +47,10 @@ class MimicPriors:
             object.__setattr__(self, name, (mean, sd))
         if self.omega is None and not self.positive_slopes:
             raise ValueError("positive_slopes=False needs a prior on omega, such as (0, 4).")
+
+    def with_sparse_effects(self) -> Self:
+        """These priors, with the centre and scale of the Cauchy prior for omega and beta."""
+        return replace(self, omega=(0, SPARSE_SCALE), beta=(0, SPARSE_SCALE))
 
 
 # Harpole (2015), equations 3.3 to 3.7 and 5.1. His model has no sigma, so it keeps our prior.

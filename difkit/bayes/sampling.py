@@ -10,6 +10,7 @@ from difkit.basics.arguments import check_whole
 from difkit.basics.arrays import Floats
 from difkit.bayes.cmdstan import Values, run_cmdstan
 from difkit.bayes.compile import require
+from difkit.bayes.progress import Progress
 from difkit.results.reasons import NO_NOTE, Note, Reason
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 LARGEST_R_HAT, FEWEST_BULK, FEWEST_TAIL = 1.01, 400, 200
 LARGEST_PARETO_K = 0.7
+NEAR_R_HAT, MOST_EXTENSIONS = 1.04, 3  # chains that come so near are continued, so many times
 STATISTICS = {  # CmdStan's names, and ArviZ's
     "lp__": "lp",
     "accept_stat__": "acceptance_rate",
@@ -40,6 +42,7 @@ class Settings:
         seed: the same seed gives the same draws.
         progress: False hides the progress bar.
         target_accept: the acceptance rate that warm-up aims at. A higher one means smaller steps.
+        max_depth: a draw takes at most 2 ** max_depth - 1 steps.
 
     >>> Settings(draws=200).longer(smaller_steps=False).draws
     400
@@ -52,18 +55,20 @@ class Settings:
     seed: int = 0
     progress: bool = True
     target_accept: float = 0.8
+    max_depth: int = 10
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 2, "draws": 10, "warmup": 1, "retries": 0, "seed": 0}.items():
             check_whole(name, getattr(self, name), least, 2**31 - 1)
 
     def longer(self, smaller_steps: bool) -> Settings:
-        """For another try: longer adaptation and more draws."""
+        """For another try: longer adaptation, more draws, and as many steps as each needs."""
         return replace(
             self,
             warmup=self.warmup + min(3 * self.warmup, 1000),
             draws=2 * self.draws,
             target_accept=1 - (1 - self.target_accept) / (4 if smaller_steps else 1),
+            max_depth=max(self.max_depth, Settings.max_depth),
         )
 
 
@@ -82,6 +87,12 @@ class Diagnostics:
     @property
     def passed(self) -> bool:
         return not self.problems
+
+    @property
+    def is_near_miss(self) -> bool:
+        """Did the chains fail, but only for want of a few more draws?"""
+        healthy = self.r_hat < NEAR_R_HAT and not self.divergences
+        return not self.passed and healthy and self.ess_bulk > FEWEST_BULK / 2
 
     def failure(self, remedy: str) -> Note:
         """The reason to give in place of a test, if a check failed."""
@@ -128,6 +139,7 @@ def nuts(
     """Sample from a program in stan/ until its checks pass, or the retries are spent.
 
     The checks are R-hat under 1.01, a bulk ESS of 400, a tail ESS of 200, and no divergence.
+    If a first run with a known `covariance` just misses them, its chains are continued.
 
     Arguments:
         program: its name, one of `difkit.bayes.compile.programs()`.
@@ -154,22 +166,82 @@ def nuts(
     >>> nuts("mimic_marginal", fit.stan_data, short).values["alpha"].shape
     (2, 20, 5)
     """
+    shown = label if settings.progress else None
     for attempt in range(settings.retries + 1):
         rng = np.random.default_rng([settings.seed, attempt])
-        length = f"num_samples={settings.draws} num_warmup={settings.warmup}"
-        adapt = f"adapt delta={settings.target_accept}"
-        if covariance is not None and attempt < max(settings.retries, 2):
+        keeps_metric = covariance is not None and attempt < max(settings.retries, 2)
+        adapt = f"delta={settings.target_accept}"
+        if keeps_metric:
             adapt += f" init_buffer=0 window=0 term_buffer={settings.warmup}"
-        hmc = "algorithm=hmc" + ("" if covariance is None else " metric=dense_e stepsize=0.4")
+        starts = [init(rng) if init else {} for _ in range(settings.chains)]
+        chains = _Chains(
+            program, data, covariance, checked, shown and shown + ", again" * (attempt > 0)
+        )
+        run = chains.start(settings, starts, adapt, rng)
+        may_go_on = keeps_metric and attempt == 0 and settings.retries > 0
+        for _ in range(MOST_EXTENSIONS if may_go_on else 0):
+            if run.diagnostics.is_near_miss:
+                run = chains.extend(run, settings, rng)
+        if run.diagnostics.passed:
+            break
+        settings = replace(settings, draws=run.statistics["lp"].shape[1])
+        settings = settings.longer(smaller_steps=run.diagnostics.divergences > 0)
+    return replace(run, diagnostics=replace(run.diagnostics, attempts=attempt + 1))
+
+
+@dataclass(frozen=True)
+class _Chains:
+    """What stays the same when chains are started and when they are continued."""
+
+    program: str
+    data: Values
+    covariance: Floats | None
+    checked: Sequence[str] | None
+    label: str | None
+
+    def start(
+        self, settings: Settings, starts: list[Values], adapt: str, rng: np.random.Generator
+    ) -> Draws:
+        step_size = 1.0 if self.covariance is None else 0.4
+        method = f"num_warmup={settings.warmup} adapt {adapt}"
+        return self._checked(*self._run(settings, starts, method, step_size, rng, settings.warmup))
+
+    def extend(self, run: Draws, settings: Settings, rng: np.random.Generator) -> Draws:
+        """Go on from each chain's last draw, for half as long again."""
+        ends: list[Values] = [
+            {name: values[chain, -1] for name, values in run.values.items()}
+            for chain in range(settings.chains)
+        ]
+        settings = replace(settings, draws=max(run.statistics["lp"].shape[1] // 2, 10))
+        step_size = float(run.statistics["step_size"].mean())
+        more = self._run(settings, ends, "num_warmup=0 adapt engaged=0", step_size, rng, 0)
+        values, statistics = (
+            {name: np.concatenate([old[name], new[name]], axis=1) for name in old}
+            for old, new in zip((run.values, run.statistics), more, strict=True)
+        )
+        return self._checked(values, statistics)
+
+    def _run(
+        self,
+        settings: Settings,
+        starts: list[Values],
+        adaptation: str,
+        step_size: float,
+        rng: np.random.Generator,
+        warmup: int,
+    ) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        hmc = f"algorithm=hmc engine=nuts max_depth={settings.max_depth} stepsize={step_size}"
+        if self.covariance is not None:
+            hmc += " metric=dense_e"
         fit = run_cmdstan(
-            program,
-            data,
-            f"sample {length} {adapt} {hmc}".split(),
-            [init(rng) if init else {} for _ in range(settings.chains)],
+            self.program,
+            self.data,
+            f"sample num_samples={settings.draws} {adaptation} {hmc}".split(),
+            starts,
             int(rng.integers(2**31)),
-            metric=None if covariance is None else {"inv_metric": covariance},
-            iterations=settings.chains * (settings.warmup + settings.draws),
-            progress=(label + ", again" * (attempt > 0)) if settings.progress else None,
+            metric=None if self.covariance is None else {"inv_metric": self.covariance},
+            iterations=settings.chains * (warmup + settings.draws),
+            progress=self.label,
         )
         values = {
             name: np.reshape(value, (settings.chains, settings.draws, *value.shape[1:]))
@@ -177,12 +249,13 @@ def nuts(
         }
         statistics = {STATISTICS[name]: value.T for name, value in fit.method_variables().items()}
         statistics["diverging"] = statistics["diverging"] > 0
-        to_check = [values[name] for name in checked or values if name in values]
-        found = diagnose(to_check, statistics["diverging"].sum())
-        if found.passed:
-            break
-        settings = settings.longer(smaller_steps=found.divergences > 0)
-    return Draws(values, replace(found, attempts=attempt + 1), statistics)
+        return values, statistics
+
+    def _checked(self, values: dict[str, Floats], statistics: dict[str, Floats]) -> Draws:
+        variables = [values[name] for name in self.checked or values if name in values]
+        with Progress(self.label and f"{self.label}, checking the chains"):
+            found = diagnose(variables, int(statistics["diverging"].sum()))
+        return Draws(values, found, statistics)
 
 
 def diagnose(variables: Sequence[Floats], divergences: int) -> Diagnostics:
@@ -210,15 +283,22 @@ def diagnose(variables: Sequence[Floats], divergences: int) -> Diagnostics:
 
 def pathfinder(program: str, data: Values, settings: Settings, init: Values | None = None) -> Draws:
     """Pathfinder's variational fit, as one chain of independent draws, with its Pareto k."""
-    from arviz_stats.base import array_stats
-
     n = settings.chains * settings.draws
     # It learns the covariance along its path, so the path must be long and well remembered.
     method = f"pathfinder num_paths=1 num_draws={n} psis_resample=0 num_elbo_draws=50"
     method += " history_size=100 tol_obj=1e-14 tol_rel_obj=1 tol_rel_grad=1"
-    fit = run_cmdstan(program, data, method.split(), [init or {}], settings.seed)
-    log_ratios = fit.draws()[:, fit.column_names.index("lp__")]
-    log_ratios = log_ratios - fit.draws()[:, fit.column_names.index("lp_approx__")]
-    k = float(array_stats.psislw(-log_ratios)[1])
+    label = "Pathfinder" if settings.progress else None
+    fit = run_cmdstan(program, data, method.split(), [init or {}], settings.seed, progress=label)
+    exact, approximate = (
+        fit.draws()[:, fit.column_names.index(name)] for name in ("lp__", "lp_approx__")
+    )
     values = {name: value[None] for name, value in fit.stan_variables().items()}
-    return Draws(values, Diagnostics(pareto_k=k))
+    return Draws(values, Diagnostics(pareto_k=pareto_k(exact - approximate)))
+
+
+def pareto_k(log_ratios: Floats) -> float:
+    """How heavy the tail of some importance weights is. Above 0.7 they cannot be relied on."""
+    from arviz_stats.base import array_stats
+
+    with np.errstate(all="ignore"):  # a weight may be zero
+        return float(array_stats.psislw(-log_ratios)[1])

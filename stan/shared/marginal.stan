@@ -20,6 +20,7 @@ real marginal_log_likelihood(matrix log_odds, matrix cost, data row_vector log_w
   terms[1:S] = log_odds;
   terms[S + 1] = log_weight - ones_row_vector(J) * cost;
   terms[(S + 2):] = cost;
+  vector[S] rise = log_odds[:, 2] - log_odds[:, 1];
 
   real total = 0;
   for (k in from:to) {
@@ -33,11 +34,13 @@ real marginal_log_likelihood(matrix log_odds, matrix cost, data row_vector log_w
       // lines, a pattern's probability over that of the typical pattern grows by one factor from
       // each node to the next. The sum is a polynomial in that factor, for Horner's rule. (That
       // ratio at the lowest node is left out, because its logs add up to zero over the block.)
-      vector[S] rise = log_odds[:, 2] - log_odds[:, 1];
       vector[last - first + 1] growth = exp(coded[first:last, 1:S] * rise - typical[k, 1:S] * rise);
+      row_vector[high - low + 1] coefficient = exp(typical[k] * terms[1:n, low:high]);
       likelihood = 0 * growth;
       for (q in 0:(high - low)) {
-        likelihood = fma(likelihood, growth, exp(typical[k] * terms[1:n, high - q]));
+        // A slice of one, for coefficient[i] would make Stan differentiate element by element.
+        int i = high - low + 1 - q;
+        likelihood = fma(likelihood, growth, sum(coefficient[i:i]));
       }
     }
     total += dot_product(times_given[first:last], log(likelihood));

@@ -66,14 +66,14 @@ def test_stans_density_is_the_engines_times_the_priors(model):
 
 
 def test_stan_gets_the_prior_on_guessing_that_came_with_the_model():
-    items = dk.Items(np.full(12, 2.0), np.linspace(-0.5, 1.5, 12), guessing=0.33)
+    items = dk.Items(np.full(12, 2.0), np.linspace(-0.5, 1.5, 12), guessing=0.1)
     data = dk.Design(sizes=(2000, 2000), items=items).sample(seed=1)
     chosen = calibrate_groups(data, None)
     result = dk.item_mixture(data, draws=10, warmup=1, retries=0)
     assert set(chosen.notes) <= set(result.notes)
     given = result.program.stan_data["logit_c_mean"]
     assert given == approx(chosen.prior.mean[0, chosen.layout.guessing])
-    assert expit(given).mean() > 0.27  # moved from the chance level, 0.25, toward the truth
+    assert expit(given).mean() < 0.2  # moved from the chance level, 0.25, toward the truth
 
 
 def test_dif_and_its_explanation_are_recovered_without_anchors():

@@ -120,12 +120,10 @@ def test_an_item_that_a_group_never_saw_is_untested():
 
 
 def test_data_that_the_model_would_misread_are_refused():
-    data, carroll = DESIGN.sample(seed=1), dk.designs.carroll(total=4000)
+    data = DESIGN.sample(seed=1)
     backward = data.answers.copy()
     backward[:, 7] = 1 - backward[:, 7]
     for bad, words in [
-        (carroll.sample(seed=1), "guessing"),
-        (dk.datasets.phq9(), "binary items"),
         (replace(data, weights=np.linspace(1, 2, 1000)), "weights or clusters"),
         (replace(data, cluster=np.arange(1000) // 10), "weights or clusters"),
         (replace(data, answers=backward), "'item08' runs against"),
@@ -144,7 +142,7 @@ def test_data_that_the_model_would_misread_are_refused():
         ({"engine": "gibbs"}, "pathfinder"),
         ({"chains": 1}, "chains=1"),
         ({"anchors": "sparse"}, "engine='nuts'"),
-        ({"model": "3pl"}, "dk.mimic"),
+        ({"covariates": "age"}, "no covariate 'age'"),
     ],
 )
 def test_bad_arguments_are_refused(options, words):

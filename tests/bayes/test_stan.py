@@ -12,7 +12,7 @@ from difkit.bayes import cmdstan, patterns
 from difkit.bayes import compile as compiling
 from difkit.bayes.engines import Sampler
 from difkit.bayes.fit import BayesianFit
-from difkit.bayes.loo import log_likelihoods
+from difkit.bayes.loo import log_likelihoods, normal_loo
 from difkit.bayes.sampling import Settings, diagnose
 from difkit.exercises import check_environment
 from difkit.irt.solver.evaluation import evaluate
@@ -77,6 +77,7 @@ def test_loo_prefers_the_final_model(result):
     assert full.n_data_points == 1000
     assert full.p == pytest.approx(result.fit.mode.model.n_free, rel=0.15)
     assert final.elpd > full.elpd
+    assert normal_loo(result.fit.peak).sum() == pytest.approx(full.elpd, abs=3)
 
 
 @pytest.mark.parametrize("options", [{}, {"priors": "harpole", "equal_sd": True}])
@@ -155,8 +156,6 @@ def test_a_seed_repeats_and_nothing_is_left_or_printed(monkeypatch, tmp_path, ca
 
 
 def test_an_interrupt_stops_every_chain(monkeypatch, tmp_path):
-    from tqdm import tqdm
-
     compiling.executable("mimic_marginal")
     started, popen = [], subprocess.Popen
 
@@ -168,10 +167,10 @@ def test_an_interrupt_stops_every_chain(monkeypatch, tmp_path):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(cmdstan.subprocess, "Popen", start)
-    monkeypatch.setattr(tqdm, "update", interrupt)
+    monkeypatch.setattr(cmdstan, "_refuse_killed", interrupt)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(KeyboardInterrupt):
-        small(draws=10**7, chains=3)
+        small(engine="nuts", draws=10**7, chains=3)
     chains = [process for process in started if "sample" in process.args]
     assert len(chains) == 3
     assert all(process.returncode is not None for process in chains)

@@ -1,17 +1,21 @@
 """`item_mixture`: classes of items, with and without DIF (Soares, Goncalves and Gamerman, 2009)."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 
 from difkit.anchors import resolve_anchors
 from difkit.anchors.selection import choose_anchors
+from difkit.basics.arguments import check_choice
 from difkit.basics.arrays import Floats, Ints
 from difkit.basics.words import counted
-from difkit.bayes.classes.model import ItemClasses
+from difkit.bayes.classes.model import ItemClasses, distinct_answers
 from difkit.bayes.classes.result import ItemMixtureResult, item_mixture_result
 from difkit.bayes.compile import cmdstan_folder
+from difkit.bayes.expected_time import LONGEST_WAIT, announce, gradient_seconds, in_words
 from difkit.bayes.limits import require_few_parameters
+from difkit.bayes.progress import Progress
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings, nuts
 from difkit.fitting.calibration import Calibration, ModelChoice, item_models
@@ -23,6 +27,7 @@ from difkit.results import check_decision_rule
 MODELS = ("rasch", "1pl", "2pl", "3pl")
 FEWEST_PEOPLE = 20  # in a group; with fewer, the probabilities only repeat the prior
 FINITE = {"slope": (1.0, 1.5), "intercept": (0.0, 3.0)}  # priors for the fit that gives the start
+STEPS_IN_DRAW = 20
 BACKWARD = -0.3  # a slope below this is no accident
 
 
@@ -33,6 +38,7 @@ def item_mixture(
     *,
     properties: Properties = None,
     spike: float = 0.08,
+    engine: Literal["nuts"] | None = None,
     alpha: float = 0.05,
     chains: int = 2,
     draws: int = 1500,
@@ -58,6 +64,8 @@ def item_mixture(
             {name: a value for each item}.
         spike: the SD of a clean item's gaps: in difficulty, as a share of the trait's SD, and in
             log slope. Gaps of about twice this count as no DIF. A narrower spike needs more draws.
+        engine: by default, data on which NUTS would take over two minutes are refused. "nuts" runs
+            it all the same, and says first how long it should take.
         alpha: an item is flagged if `p`, its probability of being clean, is below this.
         chains: how many chains to run, at least two.
         draws: how many draws to keep from each chain.
@@ -80,6 +88,8 @@ def item_mixture(
     True
     """
     check_decision_rule("none", alpha)
+    if engine is not None:
+        check_choice("engine", engine, ["nuts"])
     if not 0.01 <= spike <= 0.2:
         raise ValueError(f"spike={spike!r} must lie between 0.01 and 0.2, well inside real DIF.")
     settings = Settings(chains, draws, warmup, retries, seed, progress, target_accept=0.85)
@@ -89,7 +99,12 @@ def item_mixture(
     cmdstan_folder()  # say at once if it is missing
 
     # 1. Choose the item model, and with it the prior on guessing.
-    chosen = calibrate_groups(data, model, options)
+    with Progress("Choosing the model" if progress else None):
+        if engine is None and model is None:  # refuse at once what even the 2PL makes too slow
+            _require_time(Calibration.of(data, item_models(data, "2pl"), options), settings, engine)
+        chosen = calibrate_groups(data, model, options)
+    _require_time(chosen, settings, engine)
+    data = chosen.data
     # One common slope on a standard trait is the Rasch model, with gaps in the trait's SDs.
     models = tuple("1pl" if name == "rasch" else name for name in chosen.models)
     calibration = Calibration.of(data, models, options, {**FINITE, **(chosen.priors or {})})
@@ -102,7 +117,8 @@ def item_mixture(
     terms, columns, notes = _code_properties(properties, data, studied)
 
     # 3. Sample the gaps.
-    link = _link(calibration, named)
+    with Progress("Finding a start" if progress else None):
+        link = _link(calibration, named)
     program = ItemClasses(calibration, chosen.prior, studied, columns, link, spike)
     found = nuts(
         "item_classes",
@@ -126,7 +142,22 @@ def _require_size(data: Responses) -> None:
             f"Group {data.groups[data.group_sizes.argmin()]!r} has {counted(fewest, 'person')}, "
             f"and dk.item_mixture needs {FEWEST_PEOPLE} in each. Merge the group, or leave it out."
         )
-    require_few_parameters(data, "dk.item_mixture", "dk.wald")
+    require_few_parameters(data, len(data.focal_groups), "dk.item_mixture", "dk.wald")
+
+
+def _require_time(calibration: Calibration, settings: Settings, engine: str | None) -> None:
+    """No normal curve can stand in for a posterior of classes, so there is no quicker engine."""
+    sample = distinct_answers(calibration)
+    n_parameters = sample.n_groups * sample.layout.n_parameters
+    n_gradients = settings.chains * (settings.warmup + settings.draws) * STEPS_IN_DRAW
+    seconds = n_gradients * gradient_seconds(sample, calibration.classical, n_parameters)
+    if engine is None and seconds > LONGEST_WAIT:
+        raise ValueError(
+            f"dk.item_mixture would take {in_words(seconds)} or more on these data. Use dk.wald or "
+            "dk.bayesian_mimic, which are quick at any size, or insist with engine='nuts'."
+        )
+    if engine is not None and settings.progress:
+        announce("NUTS", seconds)
 
 
 def _link(calibration: Calibration, named: Ints) -> Floats:

@@ -54,12 +54,12 @@ class ItemClasses:
         """Every parameter, in the order of the program's parameters block."""
         layout, link = self.layout, self.link
         slope = link[:, layout.slopes].clip(0.3, None)
-        difficulty = -link[:, layout.intercepts] / slope
+        difficulty = -link[:, layout.slopes + 1] / slope
         gaps = np.stack([difficulty[1:] - difficulty[0], np.log(slope[1:] / slope[0])], axis=1)
         classes = (len(gaps), self.n_kinds)
         return {
             "log_a": np.log(slope[0, : 1 if self.n_kinds == 1 else None]),
-            "intercept": link[0, layout.intercepts].clip(-6, 6),
+            "intercept": link[0, layout.slopes + 1].clip(-6, 6),
             "logit_c": link[0, layout.guessing],
             "mu": link[1:, MEAN],
             "log_sigma": link[1:, LOG_SD],
@@ -76,7 +76,7 @@ class ItemClasses:
         gaps[: self.n_kinds, 1:, self.studied] = values["gap"].swapaxes(0, 1)
         a, steeper = np.exp(values["log_a"]), np.exp(gaps[1])
         table[:, layout.slopes] = steeper * a
-        table[:, layout.intercepts] = steeper * (values["intercept"] - a * gaps[0])
+        table[:, layout.slopes + 1] = steeper * (values["intercept"] - a * gaps[0])
         table[:, layout.guessing] = values["logit_c"]
         table[1:, MEAN], table[1:, LOG_SD] = values["mu"], values["log_sigma"]
         return table
@@ -119,12 +119,8 @@ class ItemClasses:
     @cached_property
     def stan_data(self) -> dict[str, Any]:
         """What the program's data block receives. Stan counts from one."""
-        data, sample = self.calibration.data, self.calibration.sample
-        uncounted = np.zeros((len(data.groups), len(data.items)))
-        if self.n_kinds == 1:
-            stand_ins = self._stand_ins()
-            uncounted = sample.category_counts[..., 1] - stand_ins.category_counts[..., 1]
-            sample = stand_ins
+        data, sample = self.calibration.data, distinct_answers(self.calibration)
+        uncounted = (self.calibration.sample.category_counts - sample.category_counts)[..., 1]
         rng = np.random.default_rng(0)
         others = [self.table(self.draw_start(rng, FAR)) for _ in range(OUTSKIRTS)]
         return pattern_data(sample, self.table(self.start), others, self.guessing_prior) | {
@@ -139,12 +135,20 @@ class ItemClasses:
             **{f"{name}_prior": list(prior) for name, prior in PRIORS.items()},
         }
 
-    def _stand_ins(self) -> Sample:
-        """With equal slopes only the total score matters, so put the right answers first."""
-        sample = self.calibration.sample
-        answered = sample.answers != MISSING
-        total = (sample.answers == 1).sum(axis=1, keepdims=True)
-        answers = np.where(answered, answered.cumsum(axis=1) <= total, MISSING).astype(np.int8)
-        rows, row = np.unique(np.column_stack([sample.group, answers]), axis=0, return_inverse=True)
-        people = np.bincount(row, sample.weights)
-        return Sample(self.layout, rows[:, 1:].astype(np.int8), rows[:, 0], people)
+
+def distinct_answers(calibration: Calibration) -> Sample:
+    """The patterns that Stan visits.
+
+    With equal slopes only the total score matters, so one pattern, with the right answers first,
+    stands in for all that have its total.
+    """
+    sample = calibration.sample
+    if not calibration.layout.has_equal_slopes:
+        return sample
+    answered = sample.answers != MISSING
+    total = (sample.answers == 1).sum(axis=1, keepdims=True)
+    answers = np.where(answered, answered.cumsum(axis=1) <= total, MISSING).astype(np.int8)
+    keys = np.column_stack([sample.group, total, np.packbits(answered, axis=1)])
+    _, example, row = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    people = np.bincount(row, sample.weights)
+    return Sample(sample.layout, answers[example], sample.group[example], people)

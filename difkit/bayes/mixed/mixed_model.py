@@ -13,6 +13,7 @@ from difkit.bayes.mixed.fit import MixedFit, sample
 from difkit.bayes.mixed.laplace import approximate
 from difkit.bayes.mixed.model import MixedModel
 from difkit.bayes.mixed.result import MixedResult, mixed_result
+from difkit.bayes.progress import Progress
 from difkit.bayes.properties import Properties, property_table
 from difkit.bayes.sampling import Settings
 from difkit.fitting.model_choice import calibrate_groups
@@ -141,7 +142,8 @@ def mixed_model(
     )
 
     # 3. Approximate the posterior, and sample from it with that as the guide.
-    approximation = approximate(model)
+    with Progress("Finding the posterior's peak" if progress else None):
+        approximation = approximate(model)
     sampled = sample(model, approximation, settings) if engine == "nuts" else None
 
     # 4. Test each item's DIF, and decide.

@@ -112,8 +112,7 @@ class Mimic:
         seen = self.calibration.answered > 0
         for item in np.setdiff1d(np.flatnonzero(~seen[0]), self.anchors):
             free[item, np.flatnonzero(seen[1:, item])[1:]] = True
-        own_slope = np.array([model not in ("rasch", "1pl") for model in self.layout.models])
-        free[..., OMEGA] &= interaction & own_slope[:, None]
+        free[..., OMEGA] &= interaction & self.layout.own_slope[:, None]
         return free
 
     def constrained(self, free: Flags, *, equal_sd: bool) -> Model:
