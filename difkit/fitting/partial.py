@@ -178,18 +178,19 @@ def _with_worst_cells(calibration: Calibration, free: Flags, misfit: Floats) -> 
     worst_first = np.argsort(-misfit, axis=None)[: np.count_nonzero(misfit)]
     for group, item in zip(*np.unravel_index(worst_first, misfit.shape), strict=True):
         size = misfit[group, item]
-        if size < TIE * max(worst_of_group[group], worst_of_item[item]):
-            continue
-        trial = free.copy()
-        trial[group, item] = True
-        if np.count_nonzero(comparable[:, item] & ~trial[:, item]) == 1:
-            trial[:, item] = comparable[:, item]  # the last group has nobody left to share with
-        shared, changed = comparable & ~trial, (trial != free).any(axis=1)
-        enough_left = (shared.sum(axis=1) >= fewest)[changed].all()
-        if enough_left and not linked_sets(shared & calibration.varies).any():
+        if size >= TIE * max(worst_of_group[group], worst_of_item[item]):
+            trial = free.copy()
+            trial[group, item] = True
+            if np.count_nonzero(comparable[:, item] & ~trial[:, item]) == 1:
+                trial[:, item] = comparable[:, item]  # the last group has nobody to share with
+            shared, changed = comparable & ~trial, (trial != free).any(axis=1)
+            too_few_left = (shared.sum(axis=1) < fewest)[changed].any()
+            if too_few_left or linked_sets(shared & calibration.varies).any():
+                continue  # it will stay for good, so no other cell should wait for it
             free = trial
             worst_of_group[changed] = np.maximum(worst_of_group[changed], size)
-            worst_of_item[item] = max(worst_of_item[item], size)
+        worst_of_group[group] = max(worst_of_group[group], size)
+        worst_of_item[item] = max(worst_of_item[item], size)
     return free
 
 
