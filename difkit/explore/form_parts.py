@@ -87,7 +87,7 @@ def code_box(
     lines = [
         "import difkit as dk",
         "",
-        f"my_file = {form}.files[{file!r}]  # the upload. Once you have the file here: its path",
+        f"my_file = {form}.files[{file!r}]  # the upload; a path would do as well",
         f"my_data = dk.read({call('my_file', arguments=reading)}{key})",
         f"my_result = dk.detect({call('my_data', arguments=settings)})",
         "my_anchors = my_result.anchors",

@@ -54,6 +54,7 @@ function renderReport({ model, el }) {
       const link = { href: addresses.at(-1), download: model.get("stem") + ending };
       const className = "jupyter-button mod-primary";
       const button = make(el, "button", { className, textContent });
+      button.style.marginRight = "6px";
       button.onclick = () => Object.assign(document.createElement("a"), link).click();
     }
     const frame = make(el, "iframe", { title: "The report", sandbox: "", srcdoc: model.get("page") });

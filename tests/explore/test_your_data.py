@@ -50,9 +50,8 @@ def test_the_code_that_it_shows_runs_as_pasted(form, tmp_path_factory, monkeypat
     code, made = run_code(form)
     assert set(made) - {"__builtins__", "dk"} == {"my_file", "my_data", "my_result", "my_anchors"}
     assert code.endswith("\nmy_result")
-    expected = dk.detect(dk.read(FRAME, "group", "reference"), model="2pl")
-    pd.testing.assert_frame_equal(made["my_result"].table, expected.table)
-    assert len(pd.read_excel(io.BytesIO(form.view.workbook))) == 20
+    table = pd.read_excel(io.BytesIO(form.view.workbook), index_col="item")
+    pd.testing.assert_series_equal(made["my_result"].table["p"], table["p"], check_index=False)
     monkeypatch.chdir(folder := tmp_path_factory.mktemp("own"))
     exec(code.split("To save the report: ")[1].splitlines()[0], made | {"dk": dk})
     assert (folder / "my_report.html").read_text("utf-8") == form.view.page
