@@ -1,6 +1,6 @@
 """Simulation-based calibration and recovery of the Bayesian MIMIC model, for each kind of item.
 
-    python benchmarks/bayes_calibration.py nuts|laplace [data sets for each model]
+    python benchmarks/bayes_calibration.py nuts|laplace [data sets for each model] [MODEL ...]
 
 Parameters come from a prior, and answers from the formulas in this file. NUTS is given that prior,
 so each true value's rank among its draws should be uniform. The Laplace engine is given the default
@@ -105,10 +105,10 @@ def one_data_set(blank, engine, seed):
     return pd.concat(rows)
 
 
-def main(engine, n):
-    for name in TESTS:
+def main(engine, n=200, *names):
+    for name in names or TESTS:
         blank = template(name, PEOPLE[engine])
-        found = pd.concat([one_data_set(blank, engine, seed) for seed in range(n)])
+        found = pd.concat([one_data_set(blank, engine, seed) for seed in range(int(n))])
         by_data_set = found.groupby("seed")[["covers", "switched"]].mean()
         line = f"{name}: {found['covers'].mean():.3f} cover (SE {by_data_set['covers'].sem():.3f})"
         line += f", {by_data_set['switched'].sum():.0f} switched; "
@@ -121,4 +121,4 @@ def main(engine, n):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 200)
+    main(*sys.argv[1:])

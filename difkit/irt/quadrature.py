@@ -46,7 +46,8 @@ def enough_nodes(layout: Layout, parameters: Floats, error: float) -> int:
     p = expit(slopes * theta[:, None] + parameters[:, layout.intercepts, None])
     information, steepest = (slopes**2 * p * (1 - p)).sum(axis=1), (slopes**2).max(axis=1)
     if layout.partial_credit.any():  # its steps act together, and so more steeply than one by one
-        by_item = layout.information(parameters, theta)
+        # A step too far can cross a graded item's intercepts. Its NaN must not stop the search.
+        by_item = np.nan_to_num(layout.information(parameters, theta))
         information, steepest = by_item.sum(axis=1), np.maximum(steepest, 4 * by_item.max(axis=1))
     precision = 1 + (variance * information).max()
     digits = np.log(2 / error)

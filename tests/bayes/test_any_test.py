@@ -13,6 +13,8 @@ from scipy.stats import norm
 import difkit as dk
 from difkit.bayes import engines, importance
 from difkit.bayes.sensitivity import power_scaled
+from difkit.irt.layout import layout_of
+from difkit.irt.quadrature import enough_nodes
 from difkit.irt.solver.evaluation import evaluate
 
 MIXED = dict(zip("abcdefg", ["3pl", "graded", "gpcm", "2pl", "gpcm", "graded", "2pl"], strict=True))
@@ -82,6 +84,13 @@ def test_with_much_data_a_mixed_test_agrees_with_maximum_likelihood():
     assert result.flagged == ["b"]
     assert abs(result.fit.groups["mean"].iloc[-1]) == approx(0.3, abs=0.05)  # the covariate's
     assert result.fit.items.loc[("a", "0"), "guessing"] == approx(0.25, abs=0.06)
+
+
+def test_crossed_graded_steps_beside_partial_credit_leave_a_number_of_nodes():
+    layout = layout_of(("graded", "gpcm"), (3, 3))
+    crossed = np.array([[1.0, -1, 1, 1, 1, -1, 0, 0]])  # as a Newton step that went too far
+    with np.errstate(all="ignore"):
+        assert enough_nodes(layout, crossed, 1e-3) >= 21
 
 
 def test_ordered_items_have_tables_checks_and_charts():
