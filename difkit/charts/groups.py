@@ -147,7 +147,7 @@ def invariance_models(table: pd.DataFrame, subtitle: Sequence[str] = ()) -> alt.
     panels = []
     for name, values in criteria.items():
         y = item_axis(list(table.index), labels=not panels, ticks=not panels)
-        x = alt.X("value:Q", title=name).axis(tickCount=3)
+        x = alt.X("value:Q", title=name).axis(tickCount=2, labelFlush=False, labelSeparation=6)
         rows = item_rows(values.to_frame("value"))
         known = alt.Chart(rows.dropna()).encode(x=x, y=y)
         tooltip = [alt.Tooltip("item:N", title="model"), alt.Tooltip("value:Q", format=".4~g")]

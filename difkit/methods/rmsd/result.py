@@ -14,6 +14,10 @@ from difkit.fitting.partial import Partial
 from difkit.results import Chart, Display, Parameters
 from difkit.results.cells import CellResult
 
+REFITS = (
+    "The RMSDs shown are those with all items equal. Freeing the worst cells changes the others, "
+    "so some pass the cut-off only later, and some fall below it."
+)
 TWO_GROUPS = (
     "With two groups the common curve lies between theirs, so only very large DIF passes the "
     "cut-off. dk.detect finds much more."
@@ -85,8 +89,9 @@ class RMSDResult(CellResult):
 
     def plot(self) -> Chart:
         """Chart the RMSDs as a heat map, with the flagged cells marked."""
+        subtitle = [self.describe()[0], REFITS]
         return charts.cell_map(
-            self.rmsd, self.flagged_cells, "RMSD", self.method, self.describe()[:1], self.cutoff
+            self.rmsd, self.flagged_cells, "RMSD", self.method, subtitle, self.cutoff
         )
 
     def plot_groups(self) -> Chart:
@@ -104,6 +109,8 @@ class RMSDResult(CellResult):
         unconfirmed = (p < 1) & ~self.flagged_cells.to_numpy(bool, na_value=False)
         if count := np.count_nonzero(unconfirmed):
             others.insert(0, f"Above the cut-off, but within chance: {counted(count, 'cell')}.")
+        if not np.array_equal(self.deviations.rmsd > self.cutoff, (p < 1).T):
+            others.append(REFITS)
         if len(self.comparisons) == 2:
             others.append(TWO_GROUPS)
         return [f"{rule} {decision}", *others]
