@@ -98,5 +98,6 @@ def rates(settings: dict[str, Any], replications: int) -> pd.Series:
 
 if __name__ == "__main__":
     for name, settings in CONDITIONS.items():
-        shares = rates(settings, int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+        usual = 40 if settings.get("booklets") else 200  # booklets take ten times as long
+        shares = rates(settings, int(sys.argv[1]) if len(sys.argv) > 1 else usual)
         print(f"{name:32}", *(f"{k}: {v:.3f}" for k, v in shares.items()), sep="   ", flush=True)

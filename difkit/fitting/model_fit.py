@@ -1,6 +1,8 @@
 """The table of overall fit: M2, and the indices that are made from it and from correlations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -68,8 +70,16 @@ def _samples(fit: Fitted) -> dict[str, list[Moments]]:
     """Each group's independent samples: itself, or its booklets."""
     groups, samples, work = fit.fitted_groups(), {}, 0.0
     fit.require_unrouted(groups.values(), "M2")
-    for name, group in groups.items():
-        samples[name] = [sample for sample in map(Moments, booklets(group)) if sample.size]
+    parts = {name: booklets(group) for name, group in groups.items()}
+    if not fit.data.is_survey and any(len(own) > 1 for own in parts.values()):
+        # A booklet has hardly more people than moments, so a few odd people sway M2. Taking each
+        # person as a cluster divides that out.
+        person = count()
+        for own in parts.values():
+            for k, part in enumerate(own):
+                own[k] = replace(part, cluster=np.fromiter(person, int, len(part.answers)))
+    for name, own in parts.items():
+        samples[name] = [sample for sample in map(Moments, own) if sample.size]
         for sample in samples[name]:
             n_clusters = _count_clusters([sample.group])
             work += sample.size**2 * (sample.size / 3 + len(sample.group.patterns[0]) + n_clusters)
