@@ -82,7 +82,7 @@ def _evidence(from_end: Ints, suspect: Flags, trusted: Flags) -> float:
     # Some people go straight to the end of a scale, so a real end may be a little out of order.
     # A code for no answer lies nearer to the average, which is zero, than to its neighbour.
     shift = by_person.sum() / max(float((x * x).sum()), 1e-12)
-    to_average = -expected[next_to_it].sum() / max(np.count_nonzero(next_to_it), 1)
+    to_average = -expected[next_to_it].sum() / max(int(next_to_it.sum()), 1)
     if shift < to_average / 2:
         return 0.0
     return float(by_person.sum() / np.sqrt(by_person @ by_person + 1e-12))
