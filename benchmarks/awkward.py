@@ -79,7 +79,7 @@ def methods(seed):
     usual = one_of(None, "2pl", "2pl", "rasch")
     with_age = seed % 10 == 0
     causes = ["group", "age"] if with_age else ["group"]
-    plain = ("fit_irt", "wald", "wald2", "lord", "likelihood_ratio", "lagrange", "mimic")
+    plain = ("detect", "fit_irt", "wald", "wald2", "lord", "likelihood_ratio", "lagrange", "mimic")
     observed = ("mantel_haenszel", "logistic", "sibtest")
     many_groups = ("rmsd", "alignment", "invariance")
     return {

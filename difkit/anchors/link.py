@@ -28,14 +28,11 @@ class Link:
     anchors: Flags  # (items,)
     named: Flags  # (items,): the anchors that are taken on trust, and get no test
     estimate: Estimate
-    expansion: Expansion  # of the likelihood at that estimate
+    directions: Directions
     differences: list[ItemDifferences]  # as estimated from this fit, for effect sizes
     evidence: list[ItemDifferences]  # the same for tests; see `link_by_majority`
     rivals: Candidates | None = None  # if the anchors were selected
-
-    @property
-    def directions(self) -> Directions:
-        return self.expansion.directions
+    all_equal: Expansion | None = None  # the likelihood without any DIF, where the selection began
 
     def without(self, flagged: Flags) -> Link:
         """This link without flagged anchors, if enough others are left. Nothing is refitted."""
@@ -52,7 +49,9 @@ def link_by(calibration: Calibration, anchors: Flags) -> Link:
     """Fit the model with these named anchors, and measure each item against the other anchors."""
     estimate, expansion = _fit(calibration, anchors, None)
     differences = differences_under(calibration, expansion, anchors)
-    return Link(calibration, anchors, anchors, estimate, expansion, differences, differences)
+    return Link(
+        calibration, anchors, anchors, estimate, expansion.directions, differences, differences
+    )
 
 
 def link_by_majority(calibration: Calibration) -> Link:
@@ -90,10 +89,11 @@ def link_by_majority(calibration: Calibration) -> Link:
         anchors,
         named=np.zeros_like(anchors),
         estimate=estimate,
-        expansion=expansion,
+        directions=expansion.directions,
         differences=[block.with_link_error(*doubt) for block in differences],
         evidence=[block.with_link_error(*doubt) for block in evidence],
         rivals=rivals,
+        all_equal=all_equal,
     )
 
 
@@ -113,7 +113,10 @@ def _fit(
 def differences_under(
     calibration: Calibration, expansion: Expansion, anchors: Flags
 ) -> list[ItemDifferences]:
-    """Each item's differences between the groups, measured against the other anchors."""
+    """Each item's differences between the groups, measured against the other anchors.
+
+    The anchors must be equal in the table at which the likelihood was expanded.
+    """
     data = calibration.data
     draws = expansion.gradient_draws(data.cluster) if data.is_survey else None
     return LocalFit(expansion, free=~anchors).differences(draws)

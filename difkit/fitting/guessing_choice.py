@@ -18,12 +18,14 @@ from difkit.fitting.requirements import require_options
 from difkit.irt.constraints import FIXED
 from difkit.irt.solver.arrow import Inverse
 from difkit.irt.solver.model import Model
-from difkit.irt.solver.newton import maximise
+from difkit.irt.solver.newton import Estimate, maximise
 from difkit.responses import Responses
 
 SHARES = (0.15, 0.5, 0.85, 1.0)  # of the items that can be guessed
 LEVELS = (1.0, 0.6, 0.25)  # of guessing, as shares of chance; strong distractors keep it below
 CLEAR = 2.0  # a gain in log-likelihood that chance seldom gives
+MIXED = 3.0  # the further gain that picking some items needs
+NO_FLOOR = 1e-9
 SWEEPS = 4
 
 
@@ -49,24 +51,39 @@ def choose_guessing(data: Responses, models: tuple[str, ...], options: int) -> G
 
     share, level = np.array(list(product(SHARES, LEVELS))).T
     chances, gains = _accounts(pull, stiffness, share, level * chance)
-    # The plainest account, that all items can be guessed by chance, wins unless another is clear.
-    best = np.argmax(gains - CLEAR * (level < 1) - CLEAR * (share < 1))
+    # A mix of models must gain more than the plainest account, in which all items can be guessed by
+    # chance. So must a level below chance.
+    cost = CLEAR * (level < 1) + MIXED * (share < 1)
+    best = np.argmax(gains - cost)
+    is_guessed, gain = chances[best] > 0.5, gains[best]
+    if level[best] == LEVELS[-1] and gain - cost[best] > CLEAR:
+        # In a large sample, the parabola's own error can pass for so little guessing.
+        with_floor, without = (
+            _fit_floors(calibration, np.where(chosen, floors, NO_FLOOR)).loglik
+            for chosen in (is_guessed, False)
+        )
+        gain = with_floor - without
     guessed = np.zeros(layout.n_items, dtype=bool)
-    guessed[items] = (chances[best] > 0.5) & (gains[best] > CLEAR)
-    return GuessingChoice(guessed, level[best] * chance, gains[best])
+    guessed[items] = is_guessed & (gain - cost[best] > CLEAR)
+    return GuessingChoice(guessed, level[best] * chance, gain)
+
+
+def _fit_floors(calibration: Calibration, floors: Floats) -> Estimate:
+    """A rough fit with guessing fixed at these floors, and all items equal between groups."""
+    free = calibration.model(calibration.equal(calibration.all_items), None)
+    start, labels, columns = free.values.copy(), free.slots.copy(), calibration.layout.guessing
+    start[:, columns], labels[:, columns] = logit(floors), FIXED
+    floored = Model(free.sample, labels, start, free.prior, free.unbounded)
+    return maximise(floored, covariance=False, tolerance=1)
 
 
 def _parabola(calibration: Calibration, floors: Floats) -> tuple[Floats, Floats]:
     """The log-likelihood as pull' c - c' stiffness c / 2, for the items' guessing c.
 
-    All other parameters are refitted to each c, and all items are equal between groups.
+    All other parameters are refitted to each c.
     """
-    columns = calibration.layout.guessing
-    free = calibration.model(calibration.equal(calibration.all_items), None)
-    start, labels = free.values.copy(), free.slots.copy()
-    start[:, columns], labels[:, columns] = logit(floors), FIXED
-    floored = Model(free.sample, labels, start, free.prior, free.unbounded)
-    estimate = maximise(floored, covariance=False, tolerance=1)
+    columns, estimate = calibration.layout.guessing, _fit_floors(calibration, floors)
+    free = calibration.model(calibration.equal(calibration.all_items), estimate)
 
     # The prior on guessing only steadies the curvature here. Its pull is left out.
     here = free.with_prior(estimate.by_cross_product, estimate.table)

@@ -10,7 +10,7 @@ from scipy.special import logit
 
 from difkit.basics.words import listed
 from difkit.fitting.calibration import GUESSING_SD, Calibration, ModelChoice, Priors, item_models
-from difkit.fitting.guessing_choice import CLEAR, choose_guessing
+from difkit.fitting.guessing_choice import choose_guessing
 from difkit.fitting.requirements import require_responses
 from difkit.fitting.tidying import tidied
 from difkit.irt.families import FAMILIES
@@ -79,7 +79,7 @@ def _choose_ordered(data: Responses, options: int, priors: Priors) -> tuple[str,
 
 def _guessing_note(guessed: list[str], n_binary: int, level: float, gain: float) -> str:
     if not guessed:
-        return f"Model: 2PL, because guessing would not raise the log-likelihood by {CLEAR:g}."
+        return "Model: 2PL, because guessing would not clearly raise the log-likelihood."
     which = "" if len(guessed) == n_binary else f" for {listed(guessed, 12)}, and otherwise 2PL"
     return (
         f"Model: 3PL{which}, because guessing of about {level:.2g} raises the log-likelihood by "

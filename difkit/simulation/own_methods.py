@@ -35,6 +35,7 @@ class Counts(dict[str, tuple[float, int]]):
 
 def as_result(returned: Any, data: Responses, anchors: Sequence[str]) -> DIFResult:
     """Take p-values, or True and False, by item name or as one for each item in order."""
+    returned = getattr(returned, "item_tests", returned)  # the invariance models keep theirs there
     if isinstance(returned, DIFResult):
         return returned
     if isinstance(returned, pd.Series) and not isinstance(returned.index, pd.RangeIndex):

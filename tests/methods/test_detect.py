@@ -108,7 +108,8 @@ def test_forty_percent_one_way_dif_does_not_move_the_link():
     result = dk.detect(data, alpha=0.01)
     assert result.flagged == biased
     assert result.final_model.groups["mean"].iloc[1] == pytest.approx(-0.8, abs=0.08)
-    assert not result.sensitivity.loc["all other items as anchors", "agrees"]
+    careless = result.sensitivity.loc["all other items as anchors"]
+    assert careless["added"] and len(careless["dropped"]) < len(biased) / 2
     assert "Other analyses disagree" in repr(result)
 
 
@@ -131,6 +132,11 @@ def test_no_order_or_name_matters(items, seed):
     assert standardised(other.final_model.groups.loc[list(names.values())]) == pytest.approx(
         standardised(first.final_model.groups), abs=0.01
     )
+
+
+def test_clear_dif_survives_every_other_analysis():
+    data, biased = drawn(CLEAR)
+    assert set(dk.detect(data).sensitivity["dropped"].sum()).isdisjoint(biased)
 
 
 def test_named_anchors_get_no_test_and_link_the_groups():

@@ -47,6 +47,11 @@ def test_guessing_is_chosen_item_by_item_and_costs_no_degree_of_freedom():
     assert not result.flagged
 
 
+def test_no_guessing_is_found_in_a_questionnaire_or_by_sheer_size():
+    assert dk.fit_irt(dk.datasets.verbal_aggression()).model == "2PL"
+    assert dk.fit_irt(dk.designs.harpole().resized(60_000).sample(seed=1)).model == "2PL"
+
+
 def test_a_named_3pl_still_tests_guessing():
     data = read(table_of("3pl", 10))
     assert set(dk.wald(data, data.items[:4], "3pl").table["df"].dropna()) == {3}

@@ -80,8 +80,9 @@ def _under_models(calibration: Calibration, models: tuple[str, ...], named: Flag
 
 
 def _under_anchors(link: Link, anchors: Flags) -> Floats:
-    """Other anchors move the link little, so the expansion at hand serves for them too."""
-    return _p(replace(link, evidence=differences_under(link.calibration, link.expansion, anchors)))
+    """Score tests need no new fit: the likelihood without any DIF serves for all anchors."""
+    assert link.all_equal is not None
+    return _p(replace(link, evidence=differences_under(link.calibration, link.all_equal, anchors)))
 
 
 def _p(link: Link) -> Floats:
