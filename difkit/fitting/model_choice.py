@@ -17,6 +17,8 @@ from difkit.irt.families import FAMILIES
 from difkit.irt.solver.newton import maximise
 from difkit.responses import Responses
 
+# With more answers than the first number, the models are chosen on about the second.
+MOST_ANSWERS, ENOUGH_ANSWERS = 5_000_000, 2_000_000
 SANDWICH = "Standard errors: sandwich, because the data have weights or clusters."
 
 
@@ -49,11 +51,12 @@ def calibrate_groups(
 def _chosen_by_data(data: Responses, options: int, priors: Priors) -> Calibration:
     is_binary = data.n_categories == 2
     models, notes = np.array(item_models(data, None), dtype=object), []
+    sample = _enough_people(data)
     if not is_binary.all():
-        models[~is_binary], note = _choose_ordered(data, options, priors)
+        models[~is_binary], note = _choose_ordered(sample, options, priors)
         notes.append(note)
     if is_binary.any():
-        choice = choose_guessing(data, tuple(np.where(is_binary, "3pl", models)), options)
+        choice = choose_guessing(sample, tuple(np.where(is_binary, "3pl", models)), options)
         models[choice.guessed] = "3pl"
         if choice.guessed.any():
             priors = {"guessing": (logit(choice.level), GUESSING_SD), **(priors or {})}
@@ -61,6 +64,29 @@ def _chosen_by_data(data: Responses, options: int, priors: Priors) -> Calibratio
         notes.append(_guessing_note(guessed, int(is_binary.sum()), choice.level, choice.gain))
     chosen = Calibration.of(data, tuple(models), options, priors, shares_guessing=True)
     return chosen.with_note(*notes)
+
+
+def _enough_people(data: Responses) -> Responses:
+    """Of very many people, every so many in order of score, so that row order does not matter."""
+    if data.answers.size <= MOST_ANSWERS:
+        return data
+    tie_break = np.zeros(len(data.answers))
+    for item, answers in enumerate(data.answers.T):
+        tie_break += np.sqrt(item + 2) * answers
+    order = np.lexsort([tie_break, data.answers.sum(axis=1), data.membership])
+    by_group = np.split(order, data.group_sizes.cumsum()[:-1])
+    every = data.answers.size // ENOUGH_ANSWERS
+    rows = np.concatenate([group[min(every, len(group)) // 2 :: every] for group in by_group])
+    weights = None if data.weights is None else data.weights[rows]
+    return Responses(
+        data.answers[rows],
+        data.items,
+        data.codes,
+        data.membership[rows],
+        data.groups,
+        None,
+        weights,
+    )
 
 
 def _choose_ordered(data: Responses, options: int, priors: Priors) -> tuple[str, str]:

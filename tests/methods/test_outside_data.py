@@ -52,6 +52,15 @@ def test_no_guessing_is_found_in_a_questionnaire_or_by_sheer_size():
     assert dk.fit_irt(dk.designs.harpole().resized(60_000).sample(seed=1)).model == "2PL"
 
 
+def test_very_large_data_choose_their_model_on_a_sample_in_any_row_order(monkeypatch):
+    monkeypatch.setattr("difkit.fitting.model_choice.MOST_ANSWERS", 0)
+    monkeypatch.setattr("difkit.fitting.model_choice.ENOUGH_ANSWERS", 24_000)
+    table = table_of("3pl", 12, (3000, 3000))
+    first, second = (dk.fit_irt(read(rows)) for rows in (table, table[::-1]))
+    assert first.model == "3PL" and first.groups["n"].sum() == 6000
+    assert first.calibration.notes == second.calibration.notes
+
+
 def test_a_named_3pl_still_tests_guessing():
     data = read(table_of("3pl", 10))
     assert set(dk.wald(data, data.items[:4], "3pl").table["df"].dropna()) == {3}
