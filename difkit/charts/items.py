@@ -70,7 +70,7 @@ def item_tests(
             *(alt.Tooltip(f"{column}:N") for column in sizes),
         ],
     )
-    layers = [line_at(0), dots]
+    layers: list[alt.Chart | alt.LayerChart] = [line_at(0), dots]
     if ends:
         intervals = alt.Chart(rows[drawn]).mark_rule(strokeWidth=2)
         layers.insert(1, intervals.encode(x="effect_low:Q", x2="effect_high:Q", y="item:N"))
