@@ -10,10 +10,17 @@ from difkit.anchors import resolve_anchors
 from difkit.basics.arguments import check_choice
 from difkit.basics.cells import as_list
 from difkit.bayes.compile import cmdstan_folder
-from difkit.bayes.engines import Engine, announce_time, plan, why_not_nuts
+from difkit.bayes.engines import (
+    Engine,
+    Sampler,
+    announce_time,
+    plan,
+    why_not_nuts,
+    within_the_wait,
+)
 from difkit.bayes.fit import BayesianFit
 from difkit.bayes.importance import check_approximations
-from difkit.bayes.laplace import approximate
+from difkit.bayes.laplace import Approximation, approximate
 from difkit.bayes.limits import (
     refuse_backward_items,
     require_few_parameters,
@@ -32,6 +39,8 @@ from difkit.fitting.model_choice import calibrate, calibrate_groups
 from difkit.fitting.requirements import refuse_survey, require_responses
 from difkit.responses import Responses
 from difkit.results import Adjustment, check_decision_rule
+
+type Peaks = tuple[Approximation, Approximation]  # of the full model, and with equal slopes
 
 NUTS_NOTE = "Engine: NUTS, because it is exact, and should take under two minutes here."
 SPARSE_NOTE = (
@@ -91,7 +100,8 @@ def bayesian_mimic(
         draws: how many draws to keep from each chain; by default 600 for NUTS, else 1,250.
         warmup: each chain's steps before those; by default 50, or 1,000 for "per_person".
         retries: how many longer runs a fit gets if it fails its checks. Unless this is 0, chains
-            that are only a little too short are continued first.
+            that are only a little too short are continued first. With no `engine` named, only the
+            runs that fit into two minutes are made.
         seed: the same seed gives the same draws.
         progress: False hides the progress bars.
         options: the number of answer options, which centres the prior on guessing.
@@ -134,21 +144,39 @@ def bayesian_mimic(
     # 4. Sample from both posteriors, starting at their peaks, unless that would take too long.
     if engine is not None:
         announce_time(sampler, peaks)
-        notes = []
-    elif reason := why_not_nuts(sampler, peaks):
-        sampler = plan("laplace", program, draws, warmup, settings)
-        notes = [f"Engine: the Laplace approximation, because {reason}."]
-        notes += check_approximations(peaks, sampler.settings)
+        fits, notes = _sample(peaks, sampler), []
     else:
-        notes = [NUTS_NOTE]
-    full_fit = BayesianFit(peaks[0], sampler, sampler.sample(peaks[0]))
-    equal_slopes_fit = full_fit  # in a Rasch model, slopes are equal from the start
-    if full.free[..., OMEGA].any():
-        second = sampler.for_step(1)
-        equal_slopes_fit = BayesianFit(peaks[1], second, second.sample(peaks[1]))
+        laplace = plan("laplace", program, draws, warmup, settings)
+        fits, notes = _sample_or_approximate(peaks, sampler, laplace)
 
     # 5. Test omega in the first and beta in the second, and decide.
-    return bayesian_result(full_fit, equal_slopes_fit, chosen, adjust, alpha, notes)
+    return bayesian_result(fits[0], fits[-1], chosen, adjust, alpha, notes)
+
+
+def _sample(peaks: Peaks, sampler: Sampler, *, give_up: bool = False) -> list[BayesianFit]:
+    """Fit both models. `give_up` skips the second if the first fails its checks."""
+    full = BayesianFit(peaks[0], sampler, sampler.sample(peaks[0]))
+    has_omegas = full.model.free[..., OMEGA].any()  # without any, the two models are one
+    if not has_omegas or (give_up and full.failure):
+        return [full]
+    second = sampler.for_step(1)
+    return [full, BayesianFit(peaks[1], second, second.sample(peaks[1]))]
+
+
+def _sample_or_approximate(
+    peaks: Peaks, nuts: Sampler, laplace: Sampler
+) -> tuple[list[BayesianFit], list[str]]:
+    """NUTS if it can succeed in about two minutes, else Laplace; and the sentences that say why."""
+    if not (reason := why_not_nuts(nuts, peaks)):
+        in_time = within_the_wait(nuts, peaks)
+        cut_short = in_time is not nuts
+        fits = _sample(peaks, in_time, give_up=cut_short)
+        problems = ", ".join(fits[-1].diagnostics.problems)
+        if not (cut_short and problems):
+            return fits, [NUTS_NOTE]
+        reason = f"NUTS failed its checks ({problems}), and longer runs would take over two minutes"
+    note = f"Engine: the Laplace approximation, because {reason}."
+    return _sample(peaks, laplace), [note, *check_approximations(peaks, laplace.settings)]
 
 
 def _named_engine(engine: Engine | None, program: Program, sparse: bool) -> Engine | None:

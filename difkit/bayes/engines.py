@@ -17,6 +17,7 @@ type Engine = Literal["nuts", "pathfinder", "laplace"]
 ENGINE_NAMES = {"nuts": "NUTS", "pathfinder": "Pathfinder", "laplace": "Laplace approximation"}
 PATHFINDER_GRADIENTS = 4000  # its draws' densities included
 STEPS_IN_DRAW = {"marginal": 9, "per_person": 31}  # the first allows for a run that is extended
+COST_WITH_RETRIES = (7, 37)  # of one retry and of two, in first runs: more draws and more steps
 SECONDS_PER_ANSWER = 1e-7  # in one gradient of the program with a trait for each person
 CHECKED = ("alpha", "b", "logit_c", "omega", "beta", "mu", "sigma")
 
@@ -113,6 +114,15 @@ def why_not_nuts(sampler: Sampler, peaks: Sequence[Approximation]) -> str:
     except StanError:
         return "NUTS needs CmdStan, which is not installed"
     return ""
+
+
+def within_the_wait(sampler: Sampler, peaks: Sequence[Approximation]) -> Sampler:
+    """The same, with only the retries that fit into two minutes."""
+    settings, seconds = sampler.settings, sampler.expected_seconds(peaks)
+    affordable = sum(cost * seconds <= LONGEST_WAIT for cost in COST_WITH_RETRIES)
+    if affordable >= min(settings.retries, len(COST_WITH_RETRIES)):
+        return sampler
+    return replace(sampler, settings=replace(settings, retries=affordable, always_extend=True))
 
 
 def announce_time(sampler: Sampler, peaks: Sequence[Approximation]) -> None:

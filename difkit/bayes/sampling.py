@@ -43,6 +43,7 @@ class Settings:
         progress: False hides the progress bar.
         target_accept: the acceptance rate that warm-up aims at. A higher one means smaller steps.
         max_depth: a draw takes at most 2 ** max_depth - 1 steps.
+        always_extend: True continues chains that just miss their checks even with no `retries`.
 
     >>> Settings(draws=200).longer(smaller_steps=False).draws
     400
@@ -56,6 +57,7 @@ class Settings:
     progress: bool = True
     target_accept: float = 0.8
     max_depth: int = 10
+    always_extend: bool = False
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 2, "draws": 10, "warmup": 1, "retries": 0, "seed": 0}.items():
@@ -178,7 +180,7 @@ def nuts(
             program, data, covariance, checked, shown and shown + ", again" * (attempt > 0)
         )
         run = chains.start(settings, starts, adapt, rng)
-        may_go_on = keeps_metric and attempt == 0 and settings.retries > 0
+        may_go_on = keeps_metric and attempt == 0 and (settings.retries or settings.always_extend)
         for _ in range(MOST_EXTENSIONS if may_go_on else 0):
             if run.diagnostics.is_near_miss:
                 run = chains.extend(run, settings, rng)

@@ -116,6 +116,15 @@ def test_by_default_slow_sampling_gives_way_to_a_checked_approximation(monkeypat
     assert "NUTS should take about 4 minutes" in capsys.readouterr().err
 
 
+@pytest.mark.stan
+def test_by_default_a_failed_run_is_not_retried_at_length(monkeypatch):
+    monkeypatch.setattr(engines, "gradient_seconds", lambda *_: 0.02)
+    monkeypatch.setattr(importance, "MOST_DRAWS", 30)
+    result = exam(draws=10)
+    assert "Laplace approximation, because NUTS failed its checks" in " ".join(result.notes)
+    assert result.flagged == ["item01", "item02"]  # the two with DIF
+
+
 def test_without_cmdstan_the_default_is_laplace_and_says_so(monkeypatch, tmp_path):
     monkeypatch.setenv("CMDSTAN", str(tmp_path))
     monkeypatch.setattr(importance, "MOST_DRAWS", 30)
