@@ -131,15 +131,18 @@ class Layout:
         return information
 
 
+type _Kind = tuple[type[Curves], tuple[int, ...], int]  # curves, roles and number of categories
+
+
 def _blocks(models: tuple[str, ...], n_categories: tuple[int, ...]) -> list[Block]:
     """Sort the items into blocks, those with the fewest parameters first, and add the trait."""
-    members: dict[tuple[type[Curves], tuple[int, ...], int], list[int]] = {}
+    members: dict[_Kind, list[int]] = {}
     for item, (model, n) in enumerate(zip(models, n_categories, strict=True)):
         family = FAMILIES[model]
         roles = (SLOPE, *[INTERCEPT] * (n - 1), *[GUESSING] * family.guessing)
         members.setdefault((family.curves_for(n), roles, n), []).append(item)
     kinds = sorted(members, key=lambda kind: (kind[2], len(kind[1]), kind[0].__name__))
-    trait = (Trait, (TRAIT, TRAIT), 1)
+    trait: _Kind = (Trait, (TRAIT, TRAIT), 1)
     members[trait] = [len(models)]
 
     blocks, column, category = [], 0, 0

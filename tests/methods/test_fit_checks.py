@@ -18,6 +18,7 @@ from difkit.irt.total_scores import score_tables
 
 FOLDER = Path(__file__).parents[1] / "peers" / "irt"
 MIRT = json.loads((FOLDER / "mirt_checks.json").read_text())
+ENUMERATED = json.loads((FOLDER / "m2_by_enumeration.json").read_text())
 CASES = {
     "binary": ("binary", "2pl"),
     "rasch": ("binary", "rasch"),
@@ -59,11 +60,11 @@ def test_m2_and_its_indices_agree_with_mirt(case):
 
 
 @pytest.mark.parametrize("case", ["guessing", "gpcm"])
-def test_m2_is_near_mirts_where_the_derivatives_differ(case):
-    """Ours are checked against finite differences below."""
+def test_m2_equals_its_definition_where_mirts_shortcut_does_not(case):
+    """The peer is worked out in R from mirt's own curves, over every pattern of answers."""
     found, peer = one_group(case).model_fit(), MIRT[case]["overall"]
     assert found["df"] == peer["df"] and found["srmsr"] == pytest.approx(peer["srmsr"], rel=0.005)
-    assert found["m2"] == pytest.approx(peer["m2"], rel={"guessing": 0.17, "gpcm": 0.06}[case])
+    assert found["m2"] == pytest.approx(ENUMERATED[case]["enumerated"], rel=0.005)
 
 
 @pytest.mark.parametrize("case", CASES)
