@@ -1,5 +1,7 @@
 """Charts of how well a model fits."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -91,7 +93,7 @@ def pair_map(table: pd.DataFrame, title: str, value_name: str) -> alt.TopLevelMi
 
     reach = max([MAP_REACH, *rows["value"].abs()])
     step = min(22, MAP_SIDE / len(items))
-    labels = {
+    labels: dict[str, Any] = {
         "labelFontSize": min(max(step, SMALLEST_LABEL), 12),
         "labelOverlap": step < SMALLEST_LABEL,
     }

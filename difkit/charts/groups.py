@@ -1,6 +1,7 @@
 """Charts that compare many groups."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -144,7 +145,7 @@ def invariance_models(table: pd.DataFrame, subtitle: Sequence[str] = ()) -> alt.
         "SRMSR": table["srmsr"],
         "1 - CFI": 1 - table["cfi"],
     }
-    panels = []
+    panels: list[Any] = []
     for name, values in criteria.items():
         y = item_axis(list(table.index), labels=not panels, ticks=not panels)
         x = alt.X("value:Q", title=name).axis(tickCount=2, labelFlush=False, labelSeparation=6)

@@ -43,7 +43,8 @@ def with_thin_categories_merged(data: Responses) -> tuple[Responses, str]:
 
     A merged category keeps the lowest of its codes.
     """
-    answers, codes, merges = data.answers, list(data.codes), []
+    answers, codes = data.answers, list(data.codes)
+    merges: list[str] = []
     for item in np.flatnonzero(data.n_categories > 2).tolist():
         own = data.codes[item]
         cells = data.membership * (len(own) + 1) + (data.answers[:, item] - MISSING)
