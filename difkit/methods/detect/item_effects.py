@@ -13,6 +13,7 @@ from difkit.basics.arrays import Floats, Ints
 from difkit.fitting.contrasts import Contrasts
 from difkit.fitting.local_fit import ItemDifferences
 from difkit.irt.effects import focal_nodes
+from difkit.irt.layout import LOG_SD, MEAN
 from difkit.irt.quadrature import normal_weights, standard_nodes
 
 N_NODES = 41
@@ -84,6 +85,23 @@ def widest_gaps(link: Link) -> Floats:
             apart = np.abs(curves - curves[:, [group]]) @ WEIGHTS * (here & here[:, [group]])
             widest[block.items] = np.maximum(widest[block.items], apart.max(axis=1) / points)
     return widest
+
+
+def freed_curves(link: Link, reference: str, theta: Floats) -> Floats:
+    """Expected scores, (groups, items, points), with each item where it would lie if set free.
+
+    `theta` is on the scale of the `reference` group. The groups are in the link's order.
+    """
+    layout, table = link.calibration.layout, link.estimate.table.copy()
+    for differences in link.differences:
+        block, size = differences.block, differences.tested.shape[2]
+        last_step = _last_step(differences, _centring(link, differences))
+        last_step[link.named[block.items]] = 0
+        moves = last_step @ link.directions.moves(block)[:size]
+        table[:, block.positions] += moves.swapaxes(0, 1)
+    own = table[link.calibration.data.groups.index(reference)]
+    unit = 1 if len(layout.unit_slopes) else np.exp(own[LOG_SD])  # slopes of one set the unit
+    return layout.expected_scores(table, np.tile(own[MEAN] + unit * theta, (len(table), 1)))
 
 
 def _centring(link: Link, block: ItemDifferences) -> Floats:

@@ -1,5 +1,6 @@
 """What `dk.detect` returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,11 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from difkit import charts
 from difkit.anchors.link import Link
 from difkit.basics.words import listed
 from difkit.fitting.fit import IRTFit
 from difkit.fitting.latent_result import LatentResult
-from difkit.methods.detect.item_effects import SIZES, ItemEffects, widest_gaps
+from difkit.methods.detect.item_effects import SIZES, ItemEffects, freed_curves, widest_gaps
 from difkit.methods.detect.item_tests import clusters_of
 from difkit.methods.detect.sensitivity import sensitivity
 from difkit.methods.detect.whole_test import with_intervals
@@ -156,6 +158,33 @@ class Verdict(LatentResult):
     def plot(self) -> Chart:
         """Chart each item's effect and its interval, marked by the decision in `.table`."""
         return self._effect_chart(subtitle=DIFResult.describe(self)[:2])
+
+    def curves(self, items: Iterable[str] | None = None) -> pd.DataFrame:
+        """The expected answer by group, item and theta: the curves behind the effects.
+
+        Unlike those of `final_model`, they also show how the `linking_items` differ.
+
+        Arguments:
+            items: the items' names; by default all.
+
+        >>> import difkit as dk
+        >>> dk.detect(dk.designs.harpole().sample(seed=1)).curves(["item04"]).shape
+        (82, 4)
+        """
+        table, fitted = self.fit.curves(items), self.link.calibration.data
+        theta, point = np.unique(table["theta"], return_inverse=True)
+        group = pd.Index(fitted.groups).get_indexer(pd.Index(table["group"]))
+        item = pd.Index(fitted.items).get_indexer(pd.Index(table["item"]))
+        expected = freed_curves(self.link, self.reference, theta)[group, item, point]
+        return table.assign(expected=np.where(table["expected"].isna(), np.nan, expected))
+
+    def plot_curves(self, items: Iterable[str] | None = None) -> Chart:
+        """Chart `curves`: each group's expected score against the trait.
+
+        Arguments:
+            items: the items' names; by default the flagged ones, or all if none is flagged.
+        """
+        return charts.item_curves(self.curves(items or self.flagged or None))
 
     def readable_table(self) -> pd.DataFrame:
         """`.table` as rounded text, for display."""

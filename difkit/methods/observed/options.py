@@ -57,7 +57,7 @@ class Options:
         return Studied(tuple(self.names), self.item, np.full(len(self.item), 2), answers)
 
     def curves(self, items: Ints) -> pd.DataFrame:
-        """The share who picked each option, by item, group and band of the test score."""
+        """The share of n people who picked each option, by item, group and band of test score."""
         data = self.data
         weights = np.ones(len(data.answers)) if data.weights is None else data.weights
         score, values = np.empty(len(weights)), point_values(data)
@@ -73,6 +73,7 @@ class Options:
             picked = self.choices.picked[:, item].astype(int)
             weight = weights * (picked != MISSING)
             total = np.bincount(cell, weight, n_cells)
+            people = np.bincount(cell[picked != MISSING], minlength=n_cells)
             mean_score = divide(np.bincount(cell, weight * score, n_cells), total)
             for name, right, options in self._shown(item, picked):
                 share = divide(np.bincount(cell, weight * np.isin(picked, options), n_cells), total)
@@ -84,10 +85,12 @@ class Options:
                         data.groups[c // n_bands],
                         mean_score[c],
                         share[c],
+                        people[c],
                     )
                     for c in np.flatnonzero(total)
                 ]
-        return pd.DataFrame(points, columns=["item", "option", "right", "group", "score", "share"])
+        columns = ["item", "option", "right", "group", "score", "share", "n"]
+        return pd.DataFrame(points, columns=columns)
 
     def _shown(self, item: int, picked: Ints) -> list[tuple[str, bool, list[int]]]:
         """The curves of one item, the right options first. Several rare options share one."""
