@@ -48,7 +48,7 @@ if __name__ == "__main__":
         flagged = analysis.flagged
     with step("final model and gaps"):
         gaps, reason = analysis.whole_test
-    with step("page"):
+    with step("other analyses, checks and page"):
         page = render(analysis)
     found = len(set(flagged) & set(data.items[::5]))
     print(f"{analysis.result.model}: found {found} of 20 items with DIF; {len(flagged)} flagged")

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -43,8 +44,8 @@ def measure(data, path: Path) -> tuple[float, float]:
 if __name__ == "__main__":
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with fresh, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "report.html"
-        for name, case in CASES.items():
-            data = sample(5000, 40, *case)
+        for (name, case), suffix in product(CASES.items(), (".html", ".docx")):
+            data, path = sample(5000, 40, *case), Path(folder) / f"report{suffix}"
             wall, cpu = np.min([fresh.submit(measure, data, path).result() for _ in range(3)], 0)
-            print(f"{name}: {wall:.2f} s ({cpu:.2f} s of CPU), {path.stat().st_size // 1000} kB")
+            size = path.stat().st_size // 1000
+            print(f"{name}, {suffix}: {wall:.2f} s ({cpu:.2f} s of CPU), {size} kB")

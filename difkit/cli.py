@@ -4,7 +4,7 @@
 __lazy_modules__ = [
     "difkit.exercises",
     "difkit.reporting.analysis",
-    "difkit.reporting.page",
+    "difkit.reporting.document",
     "difkit.reporting.prose",
     "difkit.reporting.spreadsheets",
     "difkit.teaching",
@@ -28,7 +28,7 @@ from difkit.basics.version import VERSION
 from difkit.basics.words import counted, listed
 from difkit.exercises import check_environment
 from difkit.reporting.analysis import Analysis
-from difkit.reporting.page import render, report_file
+from difkit.reporting.document import report_file, write_up
 from difkit.reporting.prose import cautions, summary
 from difkit.reporting.spreadsheets import table_file
 from difkit.reporting.typed_options import ANALYSIS, READ, parse
@@ -68,9 +68,11 @@ def _parser() -> ArgumentParser:
 
     commands.add_parser("check", help="say what can run here").set_defaults(job=check)
 
-    report = commands.add_parser("report", help="test a file for DIF and write an HTML report")
+    report = commands.add_parser("report", help="test a file for DIF and write a report")
     report.add_argument("file", type=Path, help="a CSV, TSV, Excel, SPSS or Stata file")
-    report.add_argument("-o", "--output", help="by default FILE_report.html, in this folder")
+    report.add_argument(
+        "-o", "--output", help="an .html or .docx file; by default FILE_report.html, in this folder"
+    )
     report.add_argument("--tables", help="also write the tests to this .xlsx or .csv file")
     report.add_argument("--title", help="the report's heading")
     report.add_argument("--overwrite", action="store_true", help=OVERWRITE)
@@ -168,7 +170,7 @@ def write_report(typed: Namespace) -> None:
     texts = {k: ",".join(v) if isinstance(v, list) else v for k, v in vars(typed).items()}
     reading, settings = parse(texts, READ), parse(texts, ANALYSIS)
     name = typed.output or f"{typed.file.stem}_report.html"
-    page = report_file(name, typed.overwrite)
+    output = report_file(name, typed.overwrite)
     _keep_apart([name, typed.tables], read=[typed.file, *(typed.key or [])[:1]])
     tables = table_file(typed.tables, typed.overwrite) if typed.tables else None
 
@@ -176,7 +178,7 @@ def write_report(typed: Namespace) -> None:
     print(*data.check.describe(), "", sep="\n", flush=True)
     analysis = Analysis.of(data, **settings)
     print(*summary(analysis), *cautions(analysis), "", sep="\n")
-    print(f"Wrote {page.write(render(analysis, typed.title).encode())}")
+    print(f"Wrote {write_up(analysis, output, typed.title)}")
     if tables:
         print(f"Wrote {dk.export(analysis.result, tables.path, overwrite=typed.overwrite)}")
 

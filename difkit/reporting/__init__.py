@@ -1,4 +1,4 @@
-"""Files to hand on: the HTML report, and tables for a spreadsheet."""
+"""Files to hand on: the report, as HTML or for Word, and tables for a spreadsheet."""
 
 import lazy_loader
 

@@ -1,2 +1,2 @@
-from .page import report as report
+from .document import report as report
 from .spreadsheets import export as export

@@ -1,9 +1,10 @@
 """The analysis behind a report, as the tables that it shows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,22 @@ from difkit.fitting.calibration import ModelChoice
 from difkit.methods.check_anchors import check_anchors
 from difkit.methods.detect.method import detect
 from difkit.methods.detect.result import Verdict
+from difkit.methods.distractors import DistractorResult, distractors
+from difkit.methods.mantel_haenszel import mantel_haenszel
 from difkit.responses import Responses
 from difkit.results import Adjustment
 
 FEWEST_SHOWN = 5  # a mean of fewer answers would tell too much about the people who gave them
+
+# What a step found, or None and the reason why not. A step that does not apply gives no reason.
+type Attempt[T] = tuple[T | None, str]
+
+
+def _attempt[T](step: Callable[[], T]) -> Attempt[T]:
+    try:
+        return step(), ""
+    except ValueError as error:  # difkit's refusals, which say why and name the remedy
+        return None, str(error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +80,10 @@ class Analysis:
         analysis = cls(result, data, model_from_data=model is None)
         if not result.anchors:
             return analysis
-        try:
-            checked = check_anchors(analysis.data, result.anchors, model, options=options)
-        except ValueError as error:
-            return replace(analysis, no_check=str(error))
-        return replace(analysis, anchor_check=checked.table)
+        table, reason = _attempt(
+            lambda: check_anchors(analysis.data, result.anchors, model, options=options).table
+        )
+        return replace(analysis, anchor_check=table, no_check=reason)
 
     @property
     def data(self) -> Responses:
@@ -139,16 +151,56 @@ class Analysis:
         return self.result.effects.join(p).join(contrasts["note"].xs("total", level="test"))
 
     @cached_property
-    def whole_test(self) -> tuple[pd.DataFrame | None, str]:
-        """`test_effects`, or None and the reason."""
+    def curves(self) -> dict[str, pd.DataFrame]:
+        """Each item's expected score, with a row per theta and a column per group."""
+        table, groups = self.result.curves(), list(self.data.groups)
+        wide = table.pivot(index="theta", columns=["item", "group"], values="expected")
+        return {item: wide[item][groups] for item in self.data.items}
+
+    @cached_property
+    def whole_test(self) -> Attempt[pd.DataFrame]:
         if self.tested.empty:
             return None, "No item could be tested."
         if not self.result.final_model.converged:
             return None, "The final model did not converge."
-        try:
-            return self.result.test_effects, ""
-        except ValueError as error:
-            return None, str(error)
+        return _attempt(lambda: self.result.test_effects)
+
+    @cached_property
+    def ets_classes(self) -> Attempt[pd.DataFrame]:
+        """Each binary item's MH D-DIF and ETS class, in the focal group with the highest class."""
+        binary = list(compress(self.as_read.items, self.as_read.n_categories == 2))
+        if not binary:
+            return None, ""
+        anchors = self.result.anchors or None
+        found, reason = _attempt(lambda: mantel_haenszel(self.data, anchors, purify=not anchors))
+        if found is None:
+            return None, reason
+        table = found.effects.loc[binary].assign(size=lambda rows: rows["d_dif"].abs())
+        highest = table.sort_values(["ets_class", "size"]).groupby("item").tail(1)
+        return highest.droplevel("group")[["d_dif", "ets_class"]], ""
+
+    @cached_property
+    def distractors(self) -> Attempt[DistractorResult]:
+        if self.data.choices is None:
+            return None, ""
+        adjust, alpha = cast(Adjustment, self.result.adjust), self.result.alpha
+        return _attempt(lambda: distractors(self.data, adjust=adjust, alpha=alpha))
+
+    @cached_property
+    def model_fit(self) -> Attempt[pd.DataFrame]:
+        return _attempt(lambda: self.result.final_model.model_fit().to_frame().T)
+
+    @cached_property
+    def item_fit(self) -> Attempt[pd.DataFrame]:
+        return _attempt(self.result.final_model.item_fit)
+
+    @cached_property
+    def local_dependence(self) -> Attempt[pd.DataFrame]:
+        return _attempt(self.result.final_model.local_dependence)
+
+    @cached_property
+    def information(self) -> Attempt[pd.DataFrame]:
+        return _attempt(self.result.final_model.information)
 
     @cached_property
     def groups(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ A file may be replaced unasked only if it shows that it is difkit's earlier outp
 
     .html    its last line holds a digest of the rest, so an edited page no longer counts
     .xlsx    so does the comment of its zip archive, which Excel drops when it saves
+    .docx    the same, with Word
     .csv     has no room for a digest, so it must start with the very header that difkit writes
 """
 

@@ -12,6 +12,7 @@ WRITERS = {
     "report.html": lambda path, **told: dk.report(DATA, path, model="2pl", **told),
     "result.csv": lambda path, **told: dk.export(RESULT, path, **told),
     "result.xlsx": lambda path, **told: dk.export(RESULT, path, **told),
+    "report.docx": lambda path, **told: dk.report(DATA, path, model="2pl", **told),
     "table.csv": lambda path, **told: dk.export(pd.DataFrame({'=é"': [1]}), path, **told),
     "table.xlsx": lambda path, **told: dk.export(pd.DataFrame({'=é"': [1]}), path, **told),
 }

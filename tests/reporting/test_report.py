@@ -15,8 +15,10 @@ from difkit.basics.version import VERSION
 from difkit.irt.families import FAMILIES
 from difkit.reporting import prose
 from difkit.reporting.analysis import Analysis
-from difkit.reporting.figures import HEIGHT, WIDTH
+from difkit.reporting.drawing import LEFT, LINE, PLOT_HEIGHT, RIGHT, WIDTH
+from difkit.reporting.figures import option_curves
 from difkit.reporting.page import render
+from difkit.simulation.multiple_choice import multiple_choice
 
 
 class Page(HTMLParser):
@@ -25,6 +27,7 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.html, self.tags, self.text, self.rows = html, [], {}, {}
+        self.curves = {}
         self.section, self.in_cell = "top", False
         self.feed(html)
         self.text = {name: " ".join(text.split()) for name, text in self.text.items()}
@@ -33,6 +36,8 @@ class Page(HTMLParser):
         self.tags.append((tag, dict(attributes)))
         if tag in ("section", "footer", "style"):
             self.section = dict(attributes).get("id", tag)
+        if ("class", "curve") in attributes:
+            self.curves.setdefault(self.section, []).append(dict(attributes))
         if tag == "tr":
             self.rows.setdefault(self.section, []).append([])
         if tag in ("td", "th"):
@@ -56,7 +61,7 @@ class Page(HTMLParser):
 def page_of(data, **settings):
     page = Page(render(Analysis.of(data, **settings)))
     words = " ".join(text for section, text in page.text.items() if section != "style")
-    assert not re.search(r"\b(nan|None|inf|NA)\b", words + " ".join(map(str, page.tags)))
+    assert not re.search(r"(\b|M|H)(nan|None|inf|NA)\b", words + " ".join(map(str, page.tags)))
     return page
 
 
@@ -139,14 +144,16 @@ def test_the_summary_says_when_other_analyses_disagree(data):
 
 
 def test_the_drawn_curves_are_the_fitted_ones(data):
-    drawn = [about for tag, about in page_of(data).tags if tag == "polyline"]
-    fitted = dk.detect(data).final_model.items
+    drawn = page_of(data).curves["curves"]
+    fitted = dk.detect(data).curves(["item06"]).set_index("group")
     assert len(drawn) == 4
     for about, group in zip(drawn, data.groups, strict=False):  # the first panel's
-        x, y = np.array([point.split(",") for point in about["points"].split()], dtype=float).T
-        item = fitted.loc["item06", group]
-        expected = expit(item.slope * (8 * x / WIDTH - 4) + item.intercept)
-        np.testing.assert_allclose(1 - y / HEIGHT, expected, atol=0.001)
+        x, y = np.array([point.split(",") for point in about["d"][1:].split()], dtype=float).T
+        theta, expected = fitted.loc[group, ["theta", "expected"]].to_numpy().T
+        np.testing.assert_allclose(
+            8 * (x - LEFT) / (WIDTH / 2 - LEFT - RIGHT) - 4, theta, atol=0.01
+        )
+        np.testing.assert_allclose(1 - (y - LINE - 8) / PLOT_HEIGHT, expected, atol=0.001)
 
 
 def test_nothing_flagged_is_not_proof():
@@ -155,7 +162,7 @@ def test_nothing_flagged_is_not_proof():
     assert re.search(r"DIF smaller than about 0\.0\d+ points .* missed", page.text["summary"])
     assert "none was flagged" in page.text["methods"]
     assert page.rows["scores"][0] == ["Group", "Gap"]
-    assert "polyline" not in dict(page.tags)
+    assert "curves" not in page.curves
 
 
 def test_twelve_groups_with_dif_everywhere():
@@ -165,8 +172,23 @@ def test_twelve_groups_with_dif_everywhere():
     assert "12 of 12 tested items show DIF" in page.text["summary"]
     assert "Most items are flagged" in page.text["summary"]
     assert "Anchors that seem to have DIF themselves" in page.text["summary"]
-    looks = [about["class"] for tag, about in page.tags if tag == "polyline"]
-    assert (len(looks), looks.count("other")) == (12 * 12, 12 * 7)
+    widths = [line["stroke-width"] for line in page.curves["curves"]]
+    assert (len(widths), widths.count("1")) == (12 * 12, 12 * 7)
+
+
+@pytest.mark.parametrize("model", ["2pl", "rasch"])
+def test_the_curves_show_the_effect_even_of_items_that_link_the_groups(model):
+    shifts = dict(enumerate(np.linspace(-0.5, 0.5, 8)))
+    data = design((3000, 4000), shifts, n_items=8, means=(0, -0.5)).sample(seed=1)
+    analysis = Analysis.of(data, model=model)
+    assert set(analysis.flagged) & set(analysis.result.linking_items)
+    focal = analysis.result.final_model.groups.loc["focal"]
+    for item, curves in analysis.curves.items():
+        density = np.exp(-(((curves.index - focal["mean"]) / focal["sd"]) ** 2) / 2)
+        gap = np.average(curves["focal"] - curves["reference"], weights=density)
+        # The effect follows the tangent to these curves, so the two agree to first order.
+        effect = analysis.result.table["effect"][item]
+        assert gap == pytest.approx(effect, abs=0.001 + effect**2)
 
 
 def test_each_of_several_groups_has_its_own_gap():
@@ -180,8 +202,8 @@ def test_an_untested_item_never_reads_as_clean(data):
     answers[data.membership == 1, 0] = -1
     page = page_of(replace(data, answers=answers))
     assert "1 item could not be tested, and may have DIF: item01" in page.text["summary"]
-    row = page.table("tests")["item01"]
-    assert (row["Decision"], row["Note"]) == ("not tested", "nobody in focal answered it")
+    assert page.table("tests")["item01"]["Decision"] == "not tested"
+    assert "item01: nobody in focal answered it." in page.text["tests"]
     assert "another 1 could not be tested" in page.text["methods"]
 
 
@@ -251,6 +273,54 @@ def test_merged_categories_and_groups_set_aside_are_stated():
     assert "were merged in item02." in page.text["summary"]
     assert "whole test of 12 points" in page.text["summary"]
     assert "set aside (focal2). In 1 item, categories" in page.text["methods"]
+
+
+def test_ets_classes_are_those_of_mantel_haenszel():
+    data = design([900] * 3, {2: 0.35, 5: np.array([0, 1.0])}).sample(seed=1)
+    shown, effects = page_of(data).table("tests"), dk.mantel_haenszel(data, purify=True).effects
+    for item in data.items:
+        assert shown[item]["ETS class"] == effects.loc[item, "ets_class"].max()
+    assert [shown[item]["ETS class"] for item in ("item01", "item03", "item06")] == ["A", "B", "C"]
+    assert shown["item06"]["MH D-DIF"] == f"{effects.loc[('item06', 'focal2'), 'd_dif']:+.2f}"
+
+
+def test_the_checks_are_those_of_the_final_model(data):
+    answers = data.answers.copy()
+    answers[::2, 8] = answers[::2, 7]
+    analysis = Analysis.of(replace(data, answers=answers))
+    page, fit = Page(render(analysis)), analysis.result.final_model
+    overall = dict(zip(*page.rows["checks"][:2], strict=True))
+    for name in ("M2", "RMSEA", "SRMSR"):
+        shown = float(overall[name].replace(",", ""))
+        assert shown == pytest.approx(fit.model_fit()[name.lower()], rel=1e-3, abs=5e-4)
+    by_item = [float(row[1]) for row in page.rows["checks"][3:15]]
+    assert by_item == pytest.approx(fit.item_fit()["s_x2"].tolist(), abs=0.05)
+    assert page.rows["checks"][-1][:2] == ["item08", "item09"]  # the dependent pair
+    assert "Test information" in page.text["checks"]
+    assert "local dependence by Q3 (Yen, 1984)" in page.text["methods"]
+
+
+def test_a_check_that_cannot_be_made_gives_its_reason(data):
+    page = page_of(replace(data, cluster=np.arange(3000) % 8), model="2pl")
+    assert "This check could not be made. M2 needs 10 clusters" in page.text["checks"]
+    assert "M2" not in page.text["methods"]
+    assert "item fit by S-X²" in page.text["methods"]
+
+
+def test_distractor_curves_for_flagged_items_hide_points_of_few_people():
+    data = multiple_choice(lure=1.5).sample(seed=2)
+    few = np.flatnonzero(data.membership == 1)[40:]
+    for own in (data, data.select(people=~np.isin(np.arange(len(data.answers)), few))):
+        analysis, result = Analysis.of(own, model="2pl"), dk.distractors(own)
+        page = Page(render(analysis))
+        items = list(dict.fromkeys([*analysis.flagged, *result.flagged]))
+        assert re.findall(r"each option of (item\d\d)", page.text["distractors"]) == items
+        assert "Green et al., 1989" in page.text["methods"]
+    points = result.curves(["item03"])
+    (figure,) = option_curves(analysis, "item03", points)
+    drawn = Page(figure.svg).curves["top"]
+    n_drawn = sum(len(line["d"].split()) for line in drawn)
+    assert n_drawn == (points["n"] >= 5).sum() < len(points)
 
 
 def test_names_stay_text(data):
