@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from difkit.basics.arrays import Floats
+from difkit.irt.layout import MEAN
 from difkit.irt.likelihood import Information
 from difkit.irt.solver.evaluation import Evaluation, choose_nodes, evaluate
 from difkit.irt.solver.model import Model
@@ -19,6 +20,7 @@ FAR = 5.0  # beyond this distance, curvature changes too fast to be reused
 QUADRATURE_ERROR = 0.002  # allowed in the log-likelihood
 PATIENCE = 40  # steps; only a nearly flat direction takes longer, and its top hardly matters
 MOST_ROUGH_STEPS = 30
+MANY_GROUPS = 20
 
 
 class Effort(NamedTuple):
@@ -46,6 +48,15 @@ def visit(model: Model, table: Floats, effort: Effort) -> Point:
     return Point(table, n_nodes, likelihood, effort.rough)
 
 
+def _pools_many_groups(model: Model) -> bool:
+    """Many small groups make the observed information costly. If they share all items, together
+    they have enough people for the cross-product."""
+    sample, item_slots = model.sample, model.slots[:, :MEAN]
+    if sample.n_groups < MANY_GROUPS or sample.cheap_information:
+        return False
+    return bool((item_slots == item_slots[0]).all()) and len(sample.weights) > 10 * model.n_free
+
+
 class Precision:
     """Decides the effort of each step of one climb, and when the climb is over."""
 
@@ -53,11 +64,11 @@ class Precision:
         self.model, self.covariance = model, covariance
         self.tolerance = tolerance or (TOLERANCE if covariance else VALUE_TOLERANCE)
         self.drift = 0.0  # how far the parameters have moved since the nodes were chosen
-        sample = model.sample
-        self.far_information: Information = "cross_product" if sample.is_plentiful else "observed"
+        plentiful = model.sample.is_plentiful or _pools_many_groups(model)
+        self.far_information: Information = "cross_product" if plentiful else "observed"
         # Costly curvature is renewed only while the average parameter is a standard error away.
         # The 3PL's changes too fast for that.
-        renew_often = sample.is_plentiful or len(model.layout.guessing)
+        renew_often = plentiful or len(model.layout.guessing)
         self.far = FAR if renew_often else max(FAR, model.n_free)
 
     def first_point(self) -> Point:
