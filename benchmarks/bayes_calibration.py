@@ -91,7 +91,8 @@ def one_data_set(blank, engine, seed):
     true = blank.variables(prior_lines(blank, 1, rng)[0])
     data = replace(blank.mimic.data, answers=answers_under(blank, true, rng))
     peak = approximate(full_model(data, blank.name, TRUTH if engine == "nuts" else "weak"))
-    sampler = Sampler(engine, Settings(2, 240, 50, retries=0, seed=seed, progress=False))
+    settings = Settings(2, 240, 50, retries=0, seed=seed, progress=False, max_depth=3)
+    sampler = Sampler(engine, settings)
     fit, rows = BayesianFit(peak, sampler, sampler.sample(peak)), []
     switched = bool((fit.draws["slope"].mean(axis=1) < 0).any())
     for name in sorted(true.keys() - {"slope", "intercept", "difficulty"}):

@@ -14,13 +14,16 @@ import cmdstanpy  # noqa: F401
 
 import difkit as dk
 from difkit.bayes.compile import executable
+from difkit.bayes.engines import plan
+from difkit.bayes.sampling import Settings
 
 
 def timed(label, data, *arguments, **options):
     start = sum(os.times()[:4])
     result = dk.bayesian_mimic(data, *arguments, progress=False, **options)
     seconds, fits = sum(os.times()[:4]) - start, (result.fit, result.equal_slopes_model)
-    expected = fits[0].sampler.expected_seconds([fit.peak for fit in fits])
+    nuts = plan("nuts", fits[0].sampler.program, options.get("draws"), None, Settings())
+    expected = nuts.expected_seconds([fit.peak for fit in fits])
     found = result.diagnostics
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(

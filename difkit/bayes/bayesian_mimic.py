@@ -142,9 +142,10 @@ def bayesian_mimic(
         peaks = approximate(full), approximate(equal_slopes)
 
     # 4. Sample from both posteriors, starting at their peaks, unless that would take too long.
+    notes: list[str] = []
     if engine is not None:
         announce_time(sampler, peaks)
-        fits, notes = _sample(peaks, sampler), []
+        fits = _sample(peaks, sampler)
     else:
         laplace = plan("laplace", program, draws, warmup, settings)
         fits, notes = _sample_or_approximate(peaks, sampler, laplace)

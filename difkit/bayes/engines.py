@@ -80,7 +80,8 @@ class Sampler:
                 return pathfinder(program, data, settings, normal.start(rng, spread=0.5))
         # On the approximation's scale the posterior is nearly a standard normal one. There seven
         # steps reach an independent draw, and more would only lead on to its mirror image.
-        if not peak.model.sparse:
+        # A small sample's posterior may need more, so a run with no second chance has no cap.
+        if not peak.model.sparse and (settings.retries or settings.always_extend):
             settings = replace(settings, max_depth=3)
         return nuts(
             program,

@@ -39,12 +39,12 @@ def local_sensitivity(fit: MimicPosterior) -> Floats:
     squares = prior_scores(model, fit.lines) ** 2
     log_prior = (-np.log1p(squares) if model.sparse else -squares / 2).sum(axis=-1)
     if model.free.any():
-        weights = [
+        lower, upper = [
             softmax(array_stats.power_scale_lw(log_prior, power, axis=(0, 1))) for power in NUDGES
         ]
         effects = np.moveaxis(model.effects(fit.lines)[..., model.free], -1, 0)
         found[model.free] = [
-            array_stats.power_scale_sense(draws, *weights, *NUDGES) for draws in effects
+            array_stats.power_scale_sense(draws, lower, upper, *NUDGES) for draws in effects
         ]
     return found
 
