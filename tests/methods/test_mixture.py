@@ -121,7 +121,7 @@ def test_items_without_a_finite_estimate_leave_the_others_standing():
     data = DESIGN.sample(seed=1)
     data.answers[:, 12], data.answers[:, 13] = 1, data.covariates["class"] == 1
     table = two(data, DESIGN.anchors).table
-    assert table.loc["item13", "note"] == "all answers are alike"
+    assert table.loc["item13", "note"] == "everyone gave the same answer"
     assert pd.isna(table.loc["item13", "flagged"])
     assert "likelihood-ratio" in table.loc["item14", "note"]
     assert table.loc[[*DIF, "item14"], "flagged"].all()
