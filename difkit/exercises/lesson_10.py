@@ -7,8 +7,6 @@ import pandas as pd
 import difkit as dk
 from difkit.exercises.exercise import Exercise
 
-ANCHORS = ("mood", "sleep", "concentration", "self_harm")
-
 _phq9 = cache(dk.datasets.phq9)
 
 
@@ -19,12 +17,12 @@ def _answers() -> pd.DataFrame:
 @cache
 def _other_hispanic(without: str = "energy") -> pd.Series:
     data = _phq9().select(items=[item for item in _phq9().items if item != without])
-    return dk.wald(data, anchors=ANCHORS).test_effects.T["Other Hispanic"]
+    return dk.detect(data).test_effects.T["Other Hispanic"]
 
 
 @cache
-def _gender(reference: str = "female", anchors: tuple[str, ...] | None = None) -> pd.Series:
-    return dk.wald(_phq9().regroup("gender", reference), anchors=anchors).test_effects.iloc[0]
+def _gender(reference: str = "female") -> pd.Series:
+    return dk.detect(_phq9().regroup("gender", reference)).test_effects.iloc[0]
 
 
 EXERCISES = {
@@ -44,8 +42,8 @@ EXERCISES = {
     ),
     "10.2": Exercise(
         answer=lambda: _other_hispanic()["signed_difference"],
-        why="Most of this group's gap came from that one item.",
-        hint="Select the other eight items, pass anchors=anchors, and read .test_effects.",
+        why="The estimate has moved, but by less than its uncertainty.",
+        hint="Select the other eight items, call dk.detect, and read .test_effects.",
         tolerance=0.005,
         mistakes={
             "That still has energy in it. Analyse the data that select returns.": (
@@ -59,7 +57,7 @@ EXERCISES = {
     "10.3": Exercise(
         answer=lambda: _gender()["gap_modelling_dif"],
         why="Most of the gap between men and women remains when DIF is allowed for.",
-        hint="Regroup, call dk.wald with no anchors, and take gap_modelling_dif of .test_effects.",
+        hint="Regroup, call dk.detect, and take gap_modelling_dif of .test_effects.",
         tolerance=0.005,
         mistakes={
             "That is the gap with DIF ignored. Take gap_modelling_dif.": (
@@ -70,9 +68,6 @@ EXERCISES = {
             ),
             'That has men as the reference group. Pass reference="female".': (
                 lambda: _gender("male")["gap_modelling_dif"]
-            ),
-            "Those anchors were selected for ethnic groups. Leave anchors= out.": (
-                lambda: _gender(anchors=ANCHORS)["gap_modelling_dif"]
             ),
         },
     ),

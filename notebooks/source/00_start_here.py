@@ -11,7 +11,7 @@
 # In this lesson you will
 #
 # - find out by simulation when a test for DIF can be trusted,
-# - run that test on the real questionnaire, and
+# - run the recommended analysis, `dk.detect`, on the real questionnaire, and
 # - see the one assumption on which its verdict rests.
 #
 # **You need** a little Python and the idea of a p-value. **Time:** 10 minutes to your first real
@@ -100,27 +100,41 @@ print(len(data.items), "items:", *data.items[:4], "...")
 print("Groups:", data.groups, data.group_sizes)
 
 # %% [markdown]
-# There are 24 items, 243 women and only 73 men: a small focal group, so expect modest power. We
-# therefore use the simplest model, the **Rasch** model, in which items differ only in how easy
-# they are to agree with.
+# There are 24 items, 243 women and only 73 men: a small focal group, so expect modest power.
 #
-# Nobody tells us the anchors now. For today, *assume* that the six bus items work alike for men
-# and women.
+# For real data, use **`dk.detect`**, the recommended analysis. Like the Wald test it compares the
+# groups' curves, and it also says how large each difference is, and how sure. `dk.detect(data)`
+# alone would choose the model and the anchors for you. Today we make both choices ourselves, so
+# that you can see what they do. With so few men we take the simplest model, the **Rasch** model, in
+# which items differ only in how easy they are to agree with. And we *assume* that the six bus items
+# work alike for men and women.
 
 # %%
 bus_items = [item for item in data.items if item.startswith("S1")]
-result = dk.wald(data, anchors=bus_items, model="rasch")
+result = dk.detect(data, anchors=bus_items, model="rasch")
 result.plot()
 
 # %% [markdown]
 # Each row is an item. A mark to the right of zero means that men say yes more often than equally
-# aggressive women, and a mark to the left, less often. The diamonds are the 4 flagged items. With
-# 18 tests, chance alone would often give one p below .05, so `difkit` adjusts the p-values for
-# their number before it flags.
+# aggressive women, and a mark to the left, less often. The line through a mark is its **95%
+# interval**: the true gaps that the data leave plausible.
 #
-# Men more readily say that they *do* curse or scold: on `S2DoScold` the gap is 0.19, or 19 more
-# yeses in a hundred. Women more readily say that they *want* to shout at the clerk. Here are the
-# curves behind those two findings.
+# The diamonds are the 2 flagged items. With 18 tests, chance alone would often give one p below
+# .05, so `difkit` adjusts the p-values for their number before it flags. That is why a line can
+# miss zero without earning a diamond.
+#
+# How large are their differences?
+
+# %%
+result.table.loc[result.flagged, ["effect", "effect_low", "effect_high", "size"]].round(2)
+
+# %% [markdown]
+# Men more readily say that they *do* curse or scold the clerk. On `S2DoScold` the gap is 0.22, or
+# 22 more yeses in a hundred. The next two columns are its interval, from 0.10 to 0.34. With 73 men,
+# that is a wide range. Never read a difference without its interval.
+#
+# Here are the curves behind that finding, beside those of an item that leans the other way but was
+# not flagged.
 
 # %%
 result.plot_curves(["S2DoScold", "S2WantShout"])
@@ -167,29 +181,45 @@ study.summary.set_index("outcome").loc[["type_1_error"], ["estimate", "low", "hi
 
 # %%
 do_items = [item for item in data.items if "Do" in item]
-rival = dk.wald(data, anchors=do_items, model="rasch")
+rival = dk.detect(data, anchors=do_items, model="rasch")
 rival.plot()
 
 # %% [markdown]
-# The same answers now give 9 flagged items, and every mark lies to the left of zero. Your colleague
-# has declared that men's extra yeses on the *Do* items are real aggression. The model obeys, and
-# raises its estimate of the men's trait:
+# The same answers now give 8 flagged items, and all of their marks lie to the left of zero. Your
+# colleague has declared that men's extra yeses on the *Do* items are real aggression. The model
+# obeys, and raises its estimate of the men's trait:
 
 # %%
 for name, analysis in [("bus items", result), ("Do items", rival)]:
-    print(f"Men's mean with the {name} as anchors: {analysis.fit.groups.loc['male', 'mean']:.2f}")
+    mean, se = analysis.fit.groups.loc["male", ["mean", "mean_se"]]
+    print(f"Men's mean with the {name} as anchors: {mean:.2f}, give or take {1.96 * se:.2f}")
 
 # %% [markdown]
-# The women's mean is fixed at 0, and the men's has moved from 0.18 to 0.74. Such aggressive men
-# ought to *want* to shout and curse more than they say, so now the *Want* items look faulty.
+# The women's mean is fixed at 0, and the men's has moved from 0.18 to 0.74. "Give or take" is the
+# 95% interval again: 1.96 standard errors to each side. The first interval covers zero, and the
+# second does not. Such aggressive men ought to *want* to shout and curse more than they say, so now
+# the *Want* items look faulty.
 #
 # The data show that *Do* and *Want* items disagree about the men. They cannot show which kind is
 # right. **DIF is always relative to the anchors**, which is why choosing them gets a lesson of its
 # own.
 #
+# If you name no anchors, `dk.detect` trusts the largest set of items that agree with each other. It
+# also repeats the analysis in other reasonable ways, and tells you if they disagree.
+
+# %%
+unaided = dk.detect(data, model="rasch")
+print("Flagged:", *unaided.flagged)
+unaided.sensitivity[["n_flagged", "agrees"]]
+
+# %% [markdown]
+# Each row is another analysis. `n_flagged` counts its flags, and `agrees` says whether they are the
+# same items. Here they seldom are. That is the right warning for a questionnaire whose items fall
+# into two camps of twelve. Lessons 02 to 06 explain each row.
+#
 # ### What do you tell the counselling service?
 #
-# Not "four items are biased". DIF is a statistical finding. **Bias** is the judgement that its
+# Not "two items are biased". DIF is a statistical finding. **Bias** is the judgement that its
 # cause has nothing to do with what the test should measure. Take the flagged items to people who
 # know the subject, and ask: is the step from wanting to doing part of the aggression that we mean
 # to screen for? If it is, the questionnaire may need two scores. If not, some items need rewriting.
@@ -197,7 +227,9 @@ for name, analysis in [("bus items", result), ("Do items", rival)]:
 #
 # ## 6. Exercises
 #
-# Replace each `...` and run the check below it. Worked answers are in the `solutions` folder.
+# Replace each `...` and run the check below it. Two decimals are always enough. The cell
+# `check_lesson(0)`, after the last exercise, lists those that you have got right. Worked answers
+# are in the `solutions` folder.
 #
 # ### Exercise 0.1: power by hand (5 minutes)
 #
@@ -242,7 +274,7 @@ check("0.1", power)
 #
 # <details><summary>Hint</summary>
 #
-# Section 5 has all the pieces: a list of anchors, `dk.wald`, and `.fit.groups`.
+# Section 5 has all the pieces: a list of anchors, `dk.detect`, and `.fit.groups`.
 #
 # </details>
 
@@ -251,7 +283,7 @@ mens_mean = ...
 
 # %% tags=["solution"]
 want_items = [item for item in data.items if "Want" in item]
-third = dk.wald(data, anchors=want_items, model="rasch")
+third = dk.detect(data, anchors=want_items, model="rasch")
 mens_mean = third.fit.groups.loc["male", "mean"]
 print(f"Men's mean: {mens_mean:.2f}. Flagged: {', '.join(third.flagged)}")
 
@@ -259,9 +291,10 @@ print(f"Men's mean: {mens_mean:.2f}. Flagged: {', '.join(third.flagged)}")
 check("0.2", mens_mean)
 
 # %% [markdown] tags=["solution"]
-# The men's mean falls to -0.10, just below the women's. Men of that level should act no more than
-# women do, so now 7 of the *Do* items are flagged. Three sets of anchors have given three answers
-# to "are the men more aggressive?". Always report which anchors you used, and why.
+# The men's mean falls to -0.10, give or take 0.39, so they now look no different from the women.
+# Men of that level should act no more than women do, so now 7 of the *Do* items are flagged. Three
+# sets of anchors have given three answers to "are the men more aggressive?". Always report which
+# anchors you used, and why.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?
@@ -276,6 +309,7 @@ check_lesson(0)
 #   differently. A difference in the trait itself is impact.
 # - With clean anchors and the right model, the Wald test kept its Type I error near 5% when groups
 #   differed in mean, spread or size. Its power depends heavily on the smaller group.
+# - `dk.detect` is the analysis to start with. Read each effect with its interval.
 # - Every verdict is relative to the anchors, and a flag starts a review; it does not end one.
 #
 # ## References

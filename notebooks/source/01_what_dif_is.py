@@ -43,7 +43,7 @@ dk.charts.column_dots(solved, "Pass rates", "Share who solved the item")
 #
 # We call the first batch the **reference** group, $R$, and the second, whose treatment is in
 # question, the **focal** group, $F$. Every gap in this lesson is focal minus reference, so the
-# **raw gap** on `planning` is -0.33.
+# **raw gap** on `planning` is -0.33. Chance could hardly have moved it by more than 0.07.
 #
 # A raw gap settles nothing. A harder question would produce it, and so would weaker students.
 #
@@ -66,19 +66,47 @@ dk.charts.column_lines(matched, "planning, like with like", "Matching score", "S
 # at the left end. Instead its line is lower at every score. Of those who scored 3, 62% of the first
 # batch solved `planning`, and 21% of the second.
 #
-# To put one number on it, average the six gaps, each weighted by the share of the *focal* group at
-# that score.
+# To put one number on it, average the six gaps. At score $s$, write $p_{Rs}$ and $p_{Fs}$ for the
+# two pass rates, and $w_s$ for the share of the *focal* group that has this score. The **matched
+# gap** is
+#
+# $$\text{STD P-DIF} = \sum_s w_s\,(p_{Fs} - p_{Rs}).$$
+#
+# The literature calls it the **standardization index**. Other students would have given another
+# value, so we also compute its standard error (SE). The estimate plus and minus 1.96 SEs is a **95%
+# interval**: the range of true gaps that these data leave plausible.
 
 # %%
 gaps = matched["second batch"] - matched["first batch"]
 weights = exam.loc[exam["group"] == "second batch", "score"].value_counts(normalize=True)
+matched_gap = (gaps * weights).sum()
 
-print(f"Matched gap: {(gaps * weights).sum():.2f}")
+
+def margin_of(item):
+    """1.96 standard errors of an item's matched gap."""
+    se_of_rates = exam.pivot_table(item, index="score", columns="group", aggfunc="sem")
+    variance_of_gaps = (se_of_rates**2).sum(axis=1)
+    return 1.96 * np.sqrt((weights**2 * variance_of_gaps).sum())
+
+
+print(f"Matched gap: {matched_gap:.2f}, give or take {margin_of('planning'):.2f}")
 print(exam.groupby("group")["score"].mean().round(1).to_string())
 
 # %% [markdown]
-# The matched gap is -0.34, so matching has explained none of the raw gap away. It could not have:
-# on the unchanged items the second batch is, if anything, a little better.
+# The matched gap is -0.34, give or take 0.07. That is far from zero, and matching has explained
+# none of the raw gap away. It could not have: on the unchanged items the second batch did no worse
+# than the first.
+#
+# <details><summary><b>Derivation:</b> the standard error of the matched gap</summary>
+#
+# A pass rate $p$ among $n$ people has a variance of about $p(1-p)/n$. The twelve pass rates come
+# from different people, so their variances add. Multiplying a gap by $w_s$ multiplies its variance
+# by $w_s^2$. If we take the weights as fixed,
+#
+# $$\text{SE}^2 = \sum_s w_s^2
+# \left(\frac{p_{Rs}(1-p_{Rs})}{n_{Rs}} + \frac{p_{Fs}(1-p_{Fs})}{n_{Fs}}\right).$$
+#
+# </details>
 #
 # ### The definition
 #
@@ -100,7 +128,9 @@ print(exam.groupby("group")["score"].mean().round(1).to_string())
 # ## 3. Split a gap in two
 #
 # To see both at work, we need a world in which $\theta$ is known. Let the chance of a right answer
-# be a logistic regression on the trait, called the **item curve**:
+# be a logistic regression on the trait. We call it the **item curve**, and books call it the *item
+# characteristic curve* or *item response function*. The logit of a chance $P$ is its log odds,
+# $\ln(P / (1 - P))$.
 #
 # $$\operatorname{logit} P(Y_{ij} = 1 \mid \theta) = a_j(\theta - b_j).$$
 #
@@ -142,8 +172,15 @@ print(f"Library: impact {gap.impact:.2f}, DIF {gap.dif:.2f}, raw gap {gap.raw:.2
 # The library integrates where we simulated, and agrees. Of a raw gap of -0.22, impact accounts for
 # -0.13 and DIF for -0.09.
 #
-# The DIF part is the distance between the two curves, averaged over the focal group. Your matched
-# gap in section 2 was an estimate of it, and it is the *effect* that lesson 00 plotted.
+# The DIF part is the distance between the two groups' curves, $P_F$ and $P_R$, averaged over the
+# focal group's people. Write $E_F$ for that average. It comes in two forms:
+#
+# $$\text{signed} = E_F\big[P_F(\theta) - P_R(\theta)\big], \qquad
+# \text{unsigned} = E_F\big|P_F(\theta) - P_R(\theta)\big|.$$
+#
+# These are the **expected score differences** (Meade, 2010). In the signed one, gains and losses
+# can cancel. Your matched gap in section 2 was an estimate of it, and it is the *effect* that
+# lesson 00 plotted.
 #
 # ## 4. Three kinds of DIF
 #
@@ -220,9 +257,10 @@ print(f"{np.sum(first != second)} of {first.size:,} answers differ")
 # ## 6. DIF is not yet bias
 #
 # Why would equally able people answer differently? Because the item draws on something *besides*
-# the trait, and the groups differ in that. Here are two items from a general knowledge quiz taken
-# by Bavarian students, with men as the reference group. We match on the total, in bands of five,
-# of which the first and the last take in the tails.
+# the trait, and the groups differ in that. This is the **multidimensional account** of DIF
+# (Ackerman, 1992), and the extra something is called a *secondary dimension*. Here are two items
+# from a general knowledge quiz taken by Bavarian students, with men as the reference group. We
+# match on the total, in bands of five, of which the first and the last take in the tails.
 
 # %%
 quiz = dk.datasets.spisa()
@@ -243,7 +281,7 @@ left, right = (
 # %% [markdown]
 # On the left, men recognise a photograph of a car maker's chief executive far more often than women
 # with the same total. On the right, women more often know where a Thomas Mann novel is set. Both
-# items have DIF. Is either *biased*?
+# gaps are beyond chance, by the test of lesson 03, so both items have DIF. Is either *biased*?
 #
 # The data cannot say. **Bias** is the judgement that the extra something is irrelevant to the
 # test's purpose. If general knowledge is meant to span business and literature, both items may
@@ -282,15 +320,16 @@ hesse_gap = ...
 # %% tags=["solution"]
 hesse = exam.pivot_table("hesse", index="score", columns="group")
 hesse_gap = ((hesse["second batch"] - hesse["first batch"]) * weights).sum()
-print(f"{hesse_gap:.2f}")
+print(f"{hesse_gap:.2f}, give or take {margin_of('hesse'):.2f}")
 
 # %%
 check("1.1", hesse_gap)
 
 # %% [markdown] tags=["solution"]
-# The gap is 0.11 in favour of the second batch. DIF in opposite directions partly cancels in the
-# total, though here it makes up for only a third of `planning`. Whether a gap of this size could be
-# chance is the business of [lesson 03](03_matching_on_the_score.ipynb).
+# The gap is 0.11 in favour of the second batch, give or take 0.06. DIF in opposite directions
+# partly cancels in the total, though here it makes up for only a third of `planning`.
+# [Lesson 03](03_matching_on_the_score.ipynb) turns this comparison into a test, and grades its
+# size.
 
 # %% [markdown]
 # ### Exercise 1.2: who is hurt? (4 minutes)
@@ -367,10 +406,14 @@ check_lesson(1)
 #
 # ## References
 #
+# - Ackerman, T. A. (1992). A didactic explanation of item bias, item impact, and item validity from
+#   a multidimensional perspective. *Journal of Educational Measurement*, 29, 67-91.
 # - Camilli, G., and Shepard, L. A. (1994). *Methods for Identifying Biased Test Items*. Sage.
 # - Dorans, N. J., and Holland, P. W. (1993). DIF detection and description: Mantel-Haenszel and
 #   standardization. In Holland and Wainer (eds), *Differential Item Functioning*, 35-66. Erlbaum.
 #   The matched gap is their *standardization* index.
+# - Meade, A. W. (2010). A taxonomy of effect size measures for the differential functioning of
+#   items and scales. *Journal of Applied Psychology*, 95, 728-743.
 # - Mellenbergh, G. J. (1989). Item bias and item response theory. *International Journal of
 #   Educational Research*, 13, 127-143.
 # - Trepte, S., and Verbeet, M. (2010). *Allgemeinbildung in Deutschland*. VS Verlag. The quiz data,

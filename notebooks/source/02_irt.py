@@ -15,7 +15,7 @@
 # - see why two groups need anchors before their items can be compared, and
 # - make a wrong model invent DIF.
 #
-# **You need** [lesson 01](01_what_dif_is.ipynb) and a little NumPy. **Time:** 45 minutes.
+# **You need** [lesson 01](01_what_dif_is.ipynb) and a little NumPy. **Time:** 50 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -65,12 +65,28 @@ dk.charts.column_lines(
 # | **graded** | a 2PL curve for each **step** up the scale, all with one slope | rating scales |
 #
 # The graded model's curves give the chances of answering "at least 1", "at least 2" and so on. The
-# chance of exactly 1 is the first minus the second.
+# chance of exactly 1 is the first minus the second. In general, with a difficulty $b_{jk}$ for each
+# step $k$,
 #
-# An item is useful where its answer depends on the trait. **Information** measures that. For the
-# 2PL it is
+# $$P(Y_{ij} \ge k) = \operatorname{logistic}\big(a_j(\theta - b_{jk})\big), \qquad
+# P(Y_{ij} = k) = P(Y_{ij} \ge k) - P(Y_{ij} \ge k + 1).$$
+#
+# An item is useful where its answer depends on the trait. **Information**, in full *Fisher
+# information*, measures that. For the 2PL it is
 #
 # $$I_j(\theta) = a_j^2\,P_j(\theta)\,\big(1 - P_j(\theta)\big).$$
+#
+# <details><summary><b>Derivation:</b> the information of a 2PL item</summary>
+#
+# One answer $Y$ has the log-likelihood $Y \ln P + (1 - Y) \ln(1 - P)$. The logistic curve rises
+# with $\theta$ at the rate $aP(1 - P)$, so the log-likelihood rises at the rate $a(Y - P)$.
+# Differentiate once more, and you have $-a^2 P(1 - P)$.
+#
+# Fisher information is minus that second derivative, on average: how sharply the log-likelihood
+# bends. A sharp bend means that nearby values of $\theta$ fit much worse, so $\theta$ is well
+# measured. The log-likelihoods of independent answers add up, and so does their information.
+#
+# </details>
 #
 # **Predict.** If you double an item's slope, does it tell you more about *everyone*? And whom does
 # guessing make harder to measure, the weak or the strong?
@@ -150,7 +166,8 @@ print(f"With every slope a fifth steeper: {loglik(1.2 * a, b, nodes):.1f}")
 
 # %% [markdown]
 # Your log-likelihood is the library's, -2786.0. The estimates are the slopes and difficulties that
-# make it as high as it can be, so tampering with them lowers it.
+# make it as high as it can be, so tampering with them lowers it. The method is called **marginal
+# maximum likelihood**.
 #
 # The same pieces say where each student probably stands. Multiply the likelihood by the weights,
 # and scale the result to sum to one. This is the student's **posterior** distribution.
@@ -166,7 +183,10 @@ dk.charts.column_lines(pd.DataFrame(who, nodes), "Two students", "Latent trait",
 # %% [markdown]
 # Before the exam, all we knew of either student was the wide curve. Thirteen answers have moved
 # them apart, and left each with about half of the spread. The mean of a posterior is that student's
-# IRT score, the **EAP** (expected a posteriori), which `fit.scores()` gives for everyone.
+# IRT score, the **EAP** (expected a posteriori), which `fit.scores()` gives for everyone. With
+# $L_{iq}$ for the likelihood of student $i$ at node $q$,
+#
+# $$\text{EAP}_i = \frac{\sum_q \theta_q\, w_q L_{iq}}{\sum_q w_q L_{iq}}.$$
 #
 # ## 4. Climbing the likelihood with EM
 #
@@ -232,8 +252,9 @@ for name, part in {"best four": information.iloc[:4], "all 13": information}.ite
 print(f"{loglik(a / 15, 100 + 15 * b, 100 + 15 * nodes):.1f}")
 
 # %% [markdown]
-# It is -2786.0 again, since no $a_j(\theta - b_j)$ has changed. Mean 0 and SD 1 were a convention,
-# needed only to **identify** the model: to single out one of many equally good answers.
+# It is -2786.0 again, since no $a_j(\theta - b_j)$ has changed: every distance $\theta - b_j$ is 15
+# times as large, and every slope 15 times as small. Mean 0 and SD 1 were a convention, needed only
+# to **identify** the model: to single out one of many equally good answers.
 #
 # With two groups the convention becomes a trap. Here is a test without any DIF, taken by a focal
 # group that is one SD lower. We fit it twice: each group by itself, and both together with the last
@@ -245,7 +266,8 @@ sample = dk.Design(sizes=(3000, 3000), items=fair, means=(0, -1)).sample(seed=1)
 
 apart = dk.fit_irt(sample, model="2pl", anchors=[])
 together = dk.fit_irt(sample, model="2pl", anchors=["item06", "item07", "item08"])
-print(f"Focal mean, with anchors: {together.groups.loc['focal', 'mean']:.2f}")
+mean, se = together.groups.loc["focal", ["mean", "mean_se"]]
+print(f"Focal mean, with anchors: {mean:.2f}, give or take {1.96 * se:.2f}")
 
 left, right = (
     dk.charts.column_dots(
@@ -259,10 +281,10 @@ left, right = (
 # On the left, every item looks about 1 harder for the focal group. Each fit has called its own
 # group's mean zero, so the impact had nowhere to go but into the items. On the right, only the
 # reference group is fixed at mean 0 and SD 1. The anchors let the model *estimate* the focal mean,
-# at -0.94, and the other five items fall into line by themselves.
+# at -0.94, give or take 0.09 for a 95% interval. The other five items fall into line by themselves.
 #
-# This is the model behind the Wald test of lesson 00. What remains is to ask whether the small gaps
-# on the right are more than chance.
+# This **multiple-group model** is behind the tests of lesson 00. What remains is to ask whether the
+# small gaps on the right are more than chance.
 #
 # ## 6. Break it: fit the wrong curve
 #
@@ -274,6 +296,56 @@ left, right = (
 # | local independence | one question builds on another | slopes and information are overstated |
 # | a normal trait | most people have no symptom at all | the parameters of extreme items suffer |
 # | the right curve | people guess, and the model says that they do not | see below |
+#
+# ### Check the first three on the exam
+#
+# One trick serves for all three. Simulate exams from the fitted model, in which the assumptions
+# hold by construction, and see whether the real exam looks like one of them. This is a **parametric
+# bootstrap**. We compare three numbers, each of which grows when one assumption fails.
+#
+# - **One trait.** The *eigenvalues* of the items' correlation matrix say how much variance each
+#   underlying dimension carries. The first belongs to the trait. A second trait would raise the
+#   second.
+# - **Local independence.** Take each answer minus its chance at the student's EAP. The correlation
+#   of two items' residuals is **Yen's $Q_3$**, and we look at the largest.
+# - **A normal trait.** A lopsided trait gives lopsided totals, so we look at their *skewness*.
+
+
+# %%
+def symptoms(answers):
+    p = expit(a * (nodes[:, None] - b))
+    joint = np.exp(answers @ np.log(p).T + (1 - answers) @ np.log(1 - p).T) * weights
+    eaps = joint @ nodes / joint.sum(axis=1)
+    residuals = answers - expit(a * (eaps[:, None] - b))
+    pairs = np.triu_indices(13, k=1)
+    return {
+        "second eigenvalue": np.linalg.eigvalsh(np.corrcoef(answers.T))[-2],
+        "largest Q3": np.corrcoef(residuals.T)[pairs].max(),
+        "skewness of totals": pd.Series(answers.sum(axis=1)).skew(),
+    }
+
+
+# %% [markdown]
+# Now 200 simulated exams, and the range that holds 95% of them.
+
+# %%
+rng = np.random.default_rng(1)
+chances = expit(a * (rng.normal(size=(200, len(y), 1)) - b))
+simulated = pd.DataFrame(map(symptoms, rng.binomial(1, chances)))
+
+ranges = {"low": simulated.quantile(0.025), "high": simulated.quantile(0.975)}
+checks = pd.DataFrame({"our exam": symptoms(y), **ranges})
+checks.round(2)
+
+# %% [markdown]
+# The largest $Q_3$ and the skewness lie inside their ranges. So no pair of questions is clearly
+# tied together, and the totals give no reason to doubt the normal trait. (That last check is a weak
+# one, since the fitted items can absorb some skew.) The second eigenvalue, 1.27, is above its
+# range, which ends at 1.19. The exam has a faint second dimension, as one that mixes several topics
+# well may. One trait is an approximation, so keep that in mind when an item is flagged: the groups
+# may differ on its topic.
+#
+# ### Break the fourth
 #
 # We simulate a multiple-choice test with a guessing floor of 0.25 and **no DIF**. The focal group
 # is again one SD lower. **Predict:** how many of the 16 items that are not anchors will the Wald
@@ -297,15 +369,15 @@ results["2pl"].plot_curves(["item10", "item20"])
 # curve, and the wrong model reports two curves.
 #
 # So **a wrong model plus impact looks like DIF**. Before you send such items to a review, ask
-# whether they can be guessed. If you give no `model`, `difkit` compares the two and says which it
-# chose:
+# whether they can be guessed. If you give no `model`, `difkit` decides for each item whether it can
+# be guessed, and says what it chose:
 
 # %%
 print(dk.wald(quiz, anchors=anchors).notes[0])
 
 # %% [markdown]
-# Our real exam is multiple choice too, and there `dk.fit_irt(data)` finds a little guessing. The
-# advice to the board survives it: the same four items come first, with a standard error of 0.66.
+# Our real exam is multiple choice too. But among its 395 students `dk.fit_irt(data)` finds no clear
+# sign of guessing, and keeps the 2PL on which our advice to the board rests.
 #
 # ## 7. Exercises
 #
@@ -359,7 +431,7 @@ check("2.2", eap)
 
 # %% [markdown] tags=["solution"]
 # The EAP is -1.09. The likelihood alone peaks further out, at about -1.3. A short test leaves room
-# for bad luck, so the posterior pulls each student toward the mean of their group. That pull is
+# for bad luck, so the posterior pulls each student toward the mean of the population. That pull is
 # behind the troubles of lesson 03.
 
 # %% [markdown]
@@ -440,3 +512,5 @@ print("Slopes within 0.01 of the library's:", np.allclose(estimates[:, 0], a, at
 # - Embretson, S. E., and Reise, S. P. (2000). *Item Response Theory for Psychologists*. Erlbaum.
 # - Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores.
 #   *Psychometrika Monograph Supplement*, 17.
+# - Yen, W. M. (1984). Effects of local item dependence on the fit and equating performance of the
+#   three-parameter logistic model. *Applied Psychological Measurement*, 8, 125-145.

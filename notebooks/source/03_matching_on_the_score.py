@@ -17,7 +17,7 @@
 # - find out when equal scores do not mean equal ability.
 #
 # **You need** [lesson 01](01_what_dif_is.ipynb), the 2PL of [lesson 02](02_irt.ipynb), and the
-# chi-square test. **Time:** 45 minutes.
+# chi-square test. **Time:** 50 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -77,8 +77,16 @@ print(f"Odds ratio: {odds_ratio:.2f}")
 # At the same score, the first batch had 0.46 times the odds of the second. Could that be chance?
 #
 # Without DIF, the right answers at each score are dealt to the two batches like cards from a
-# shuffled pack. That tells us how many the reference group should get, and with what variance. Add
-# both up over the scores, and compare with what it did get.
+# shuffled pack. The reference group holds the share $(A + B)/N$ of the people, so it should get
+# that share of the $A + C$ right answers. This is its expected count $E$, and the shuffle gives it
+# a variance $V$:
+#
+# $$E = \frac{(A + B)(A + C)}{N}, \qquad V = \frac{(A + B)(C + D)(A + C)(B + D)}{N^2 (N - 1)}.$$
+#
+# Add both up over the scores, and compare with what the group did get. That is the
+# **Mantel-Haenszel chi-square**, on one degree of freedom:
+#
+# $$\chi^2_\text{MH} = \frac{\big(\,|\sum_s A_s - \sum_s E_s| - \tfrac12\big)^2}{\sum_s V_s}.$$
 
 # %%
 expected = (A + B) * (A + C) / N
@@ -109,7 +117,36 @@ print(f"Library: chi-square {row['statistic']:.2f}, p = {row['p']:.4f}")
 # | **B**, moderate | between A and C | prefer another item, if there is one |
 # | **C**, large | at least 1.5, *and* significantly above 1 | review; keep only if essential |
 #
-# "Significantly above 1" means by more than 1.645 standard errors.
+# "Significantly above 1" means by more than 1.645 standard errors:
+# $(|\text{D-DIF}| - 1)/\text{SE} > 1.645$. The SE of D-DIF is 2.35 times that of $\ln(\text{OR})$,
+# which comes from the formula of **Robins, Breslow and Greenland**. With $U = AD + \text{OR}\,BC$
+# and $W = A + D + \text{OR}\,(B + C)$ in each table,
+#
+# $$\text{SE}^2(\ln \text{OR}) = \frac{\sum_s U_s W_s / N_s^2}{2\,(\sum_s A_s D_s / N_s)^2}.$$
+#
+# <details><summary><b>Derivation:</b> what that formula is for a single table</summary>
+#
+# With one table, $\text{OR} = AD/BC$, so $U = 2AD$ and the formula becomes $W/AD$. Write out $W$,
+# and that is
+#
+# $$\frac1A + \frac1B + \frac1C + \frac1D,$$
+#
+# the variance of a log odds ratio that a logistic regression on the group would give. The long
+# formula extends it to many tables, and stays right when each of them is small.
+#
+# </details>
+
+# %%
+U, W = A * D + odds_ratio * B * C, A + D + odds_ratio * (B + C)
+log_se = np.sqrt(np.sum(U * W / N**2) / (2 * np.sum(A * D / N) ** 2))
+
+low, high = odds_ratio * np.exp([-1.96 * log_se, 1.96 * log_se])
+print(f"Odds ratio {odds_ratio:.2f}, 95% interval {low:.2f} to {high:.2f}")
+print(f"D-DIF {-2.35 * np.log(odds_ratio):.2f}, SE {2.35 * log_se:.2f}")
+
+# %% [markdown]
+# The odds ratio of `hesse` may well be anything from 0.29 to 0.73, but hardly 1. Here are the
+# library's sizes for all the changed items. The row of `hesse` has your D-DIF and your SE.
 
 # %%
 sizes = anchored.effects.droplevel("group").drop(unchanged)
@@ -118,7 +155,8 @@ sizes[["odds_ratio", "d_dif", "d_dif_se", "ets_class"]].round(2)
 # %% [markdown]
 # `quad`, `payflow` and `planning` are class C, all against the second batch. `hesse` works in its
 # favour. At 1.85 it is large enough for C, but with a standard error of 0.56 we cannot be sure that
-# it is above 1, so it is a B. The other four were changed without visible harm.
+# it is above 1, so it is a B. The other four are class A, though with standard errors near 0.5 a
+# moderate effect could hide among them.
 #
 # ## 3. Break it: match on a spoilt score
 #
@@ -168,19 +206,35 @@ purified.plot()
 # | 1 | $S$, $G$ | uniform DIF |
 # | 2 | $S$, $G$, $S \times G$ | non-uniform DIF |
 #
-# Twice the gain in log-likelihood is a chi-square, with a degree of freedom for each added term.
-# The *total* test compares model 2 with model 0. The price is an assumption that MH does without:
-# that the log odds rise in a straight line with the score. Here are the p-values for our four
-# items.
+# Write $\ell_0$, $\ell_1$ and $\ell_2$ for the three log-likelihoods. Twice a gain, such as
+# $2(\ell_1 - \ell_0)$, is a **likelihood-ratio** chi-square, with a degree of freedom for each
+# added term. The *total* test compares model 2 with model 0. The price is an assumption that MH
+# does without: that the log odds rise in a straight line with the score.
+#
+# The usual effect size is $\Delta R^2$, the gain from model 0 to model 2 in **Nagelkerke's $R^2$**.
+# For $n$ people, and with $\ell_\varnothing$ for a model that has no predictor at all,
+#
+# $$R^2 = \frac{1 - e^{2(\ell_\varnothing - \ell)/n}}{1 - e^{2\ell_\varnothing/n}}.$$
+#
+# Like the $R^2$ of a linear regression, it runs from 0 to 1. Jodoin and Gierl (2001) call a gain
+# moderate (B) from .035, and large (C) from .07. Here are the three p-values and the size, for our
+# four items.
 
 # %%
 regression = dk.logistic(data, purify=True)
 p_values = regression.contrasts["p"].droplevel("group").unstack()
-p_values.loc[purified.flagged, ["total", "uniform", "nonuniform"]].round(3)
+gains = regression.effects.droplevel("group")[["r2_change_total", "jodoin_gierl_class"]]
+p_values.loc[purified.flagged, ["total", "uniform", "nonuniform"]].join(gains).round(3)
 
 # %% [markdown]
-# All four have uniform DIF. `payflow` has non-uniform DIF too (p = 0.002), which MH could not have
-# told you: its two versions differ in slope as well as in difficulty.
+# All four have uniform DIF. The three of ETS class C are large by this rule too, but `hesse` is
+# only an A. Two rules for size need not agree, so say which you used.
+#
+# `payflow` shows non-uniform DIF too (p = 0.002), which MH could not have told you: its answers
+# rise with the *score* at different rates in the two batches. Take that as a lead. It is the
+# smallest of 13 p-values, and it leans on the straight line, which matters most for an item that
+# few people solve. Exercise 4.3 asks the same question of the trait itself, and finds much weaker
+# evidence.
 #
 # ### SIBTEST, for groups that differ
 #
@@ -189,18 +243,45 @@ p_values.loc[purified.flagged, ["total", "uniform", "nonuniform"]].round(3)
 # unlucky. So the second is probably the abler, and will do better even on a fair item. This is
 # **regression to the mean**.
 #
-# **SIBTEST** allows for it. It matches on the *other* items, and pulls each score toward its own
-# group's mean, the more so the less reliable the test is. It then compares the groups at equal
-# corrected scores. Its effect is like the matched gap of lesson 01, but by tradition has the
-# opposite sign: positive works against the focal group.
+# **SIBTEST** allows for it. It matches on the *other* items, and works in three steps.
+#
+# 1. Estimate the **true score** of the people in group $g$ who scored $s$: what they would average
+#    over many such tests. **Kelley's formula** pulls $s$ toward the group's mean score $\bar s_g$,
+#    and gives $T_{gs} = \bar s_g + \rho_g (s - \bar s_g)$. The **reliability** $\rho_g$ is the
+#    share of the score's variance that is not luck.
+# 2. The two groups' $T_{gs}$ differ. So move each group's pass rate $p_{gs}$ along its own trend,
+#    to what it would be at the true score midway between them. Call the result $p^*_{gs}$.
+# 3. Average the corrected gaps, each weighted by the share $w_s$ of people at that score:
+#
+# $$\hat\beta = \sum_s w_s\,(p^*_{Rs} - p^*_{Fs}).$$
+#
+# The test compares $(\hat\beta / \text{SE})^2$ with a chi-square on one degree of freedom.
+# $\hat\beta$ is like the matched gap of lesson 01, but by tradition has the opposite sign: positive
+# works against the focal group.
+#
+# <details><summary><b>Derivation:</b> the correction and the standard error</summary>
+#
+# Near score $s$, a group's pass rate rises with its true score at about the rate
+#
+# $$M_{gs} = \frac{p_{g,s+1} - p_{g,s-1}}{T_{g,s+1} - T_{g,s-1}}.$$
+#
+# Follow that line to the midpoint $T_s = (T_{Rs} + T_{Fs})/2$, and you have
+# $p^*_{gs} = p_{gs} + M_{gs}(T_s - T_{gs})$. The lowest and highest scores lack a neighbour, and
+# are left out. The gaps at different scores come from different people, so their variances add.
+# With $v_{gs}$ for the variance of the $n_{gs}$ answers behind $p_{gs}$,
+#
+# $$\text{SE}^2 = \sum_s w_s^2 \left(\frac{v_{Rs}}{n_{Rs}} + \frac{v_{Fs}}{n_{Fs}}\right).$$
+#
+# </details>
 
 # %%
 sibtest = dk.sibtest(data, purify=True)
 dk.compare({"MH": purified, "Logistic": regression, "SIBTEST": sibtest}).plot()
 
 # %% [markdown]
-# The three columns agree on every item. That is comforting, but this exam is an easy case: the DIF
-# is large and the batches are about equally able. To see the methods part, we need harder ones.
+# The three columns agree on every item. That proves less than it seems to. All three methods match
+# on a sum score, so whatever is wrong with that score can mislead them together. The next section
+# shows when it does.
 #
 # ## 5. Where the sum score fails
 #
@@ -246,9 +327,13 @@ dk.explore.sum_score()
 # ## 6. More groups, more answers
 #
 # The tables need not be 2-by-2. The **generalised MH test (GMH)** makes the same comparison of
-# observed with expected for several groups at once, with a degree of freedom for each focal group.
-# For ordered answers it counts points in place of right answers. The call stays the same. Here is a
-# depression questionnaire, scored 0 to 3, in five ethnic groups.
+# observed with expected counts for several groups at once, with a degree of freedom for each focal
+# group. For ordered answers, **Mantel's test** compares the *points* that a group earned with the
+# points expected. (Some authors keep the name GMH for a test that treats the answers as unordered,
+# and spends a degree of freedom on each category after the first.)
+#
+# `dk.mantel_haenszel` joins the two extensions: it counts points, in any number of groups. Here is
+# a depression questionnaire, scored 0 to 3, in five ethnic groups.
 
 # %%
 screener = dk.mantel_haenszel(dk.datasets.phq9())
@@ -262,9 +347,11 @@ screener.table.loc[["mood", "energy", "concentration"], ["statistic", "df", "p"]
 # ### What do you tell the exam board?
 #
 # Send `quad`, `payflow` and `planning` back to the examiners as class C, and `hesse` as class B.
-# Say that three methods agree, and that the batches are close enough in ability for the sum score
-# to be trusted. The examiners must still find *what* made the versions differ. And the board should
-# not act on the list of nine: five of those items were only the shadow of the others.
+# Give your two reasons for trusting the matching score. The five questions known to be unchanged
+# lead to the same list as purification does. And the batches are close in ability, so there is
+# little regression to the mean. That three methods agree is no third reason, since they share that
+# score. The examiners must still find *what* made the versions differ. And the board should not act
+# on the list of nine: five of those items were only the shadow of the others.
 #
 # ## 7. Exercises
 #
@@ -402,6 +489,13 @@ check_lesson(3)
 #
 # - Holland, P. W., and Thayer, D. T. (1988). Differential item performance and the Mantel-Haenszel
 #   procedure. In Wainer and Braun (eds), *Test Validity*, 129-145. Erlbaum.
+# - Jodoin, M. G., and Gierl, M. J. (2001). Evaluating Type I error and power rates using an effect
+#   size measure with the logistic regression procedure for DIF detection. *Applied Measurement in
+#   Education*, 14, 329-349.
+# - Mantel, N. (1963). Chi-square tests with one degree of freedom: Extensions of the
+#   Mantel-Haenszel procedure. *Journal of the American Statistical Association*, 58, 690-700.
+# - Robins, J., Breslow, N., and Greenland, S. (1986). Estimators of the Mantel-Haenszel variance
+#   consistent in both sparse data and large-strata limiting models. *Biometrics*, 42, 311-323.
 # - Shealy, R., and Stout, W. (1993). A model-based standardization approach that separates true
 #   bias/DIF from group ability differences and detects test bias/DTF as well as item bias/DIF.
 #   *Psychometrika*, 58, 159-194.

@@ -58,7 +58,11 @@ difficulty_pairs(b, "Fitted separately", anchors)
 #
 # The conversion is a straight line, called a **link**. A difficulty $b$ on the focal group's own
 # scale is $\mu_F + \sigma_F\, b$ on the reference group's. The anchors are equally hard in both, so
-# choose $\sigma_F$ to give their difficulties the same spread, and $\mu_F$ the same mean.
+# choose $\sigma_F$ to give their difficulties the same spread, and $\mu_F$ the same mean. Over the
+# anchors,
+#
+# $$\sigma_F = \frac{\text{SD}(b_R)}{\text{SD}(b_F)}, \qquad
+# \mu_F = \text{mean}(b_R) - \sigma_F\,\text{mean}(b_F).$$
 
 # %%
 sigma = b.loc[anchors, "reference"].std() / b.loc[anchors, "focal"].std()
@@ -72,26 +76,29 @@ linked = b.assign(focal=mu + sigma * b["focal"])
 difficulty_pairs(linked, "After linking", anchors, named=["item01"])
 
 # %% [markdown]
-# This **mean-sigma** link recovers the focal group well: mean -0.80 and SD 1.35. The items fall
+# This **mean-sigma** link lands near the truth this time: mean -0.80 and SD 1.35. The items fall
 # into line, and `item01` stands furthest from it. But the picture misleads twice. The two marks at
 # the top right are clean items that were poorly measured, and the two flatter items lie on the
 # line. We need a test that uses standard errors, and that sees slopes as well.
 #
 # Lord (1980) gave one: fit separately, link, and test each item's slope and difficulty together.
 # (`dk.lord` normally uses the **Stocking-Lord** link, which matches the anchors' summed curves.)
-# But his test treats the link as exact, when it is an estimate from four items. The **improved
-# Wald test** of Langer (2008) does the linking inside the model, and comes in two forms.
+# But his test treats the link as exact, when it is an estimate from four items. The **improved Wald
+# test** does the linking inside the model, and comes in two forms.
 #
-# - **Wald-2** has two stages. It estimates $\mu_F$ and $\sigma_F$ with *all* items held equal. Then
-#   it fixes those two and frees every item. It trusts that DIF has not disturbed the first stage.
-# - **Wald-1** has one. It holds the anchors equal, frees the other, **studied**, items, and
-#   estimates $\mu_F$ and $\sigma_F$ along with them. It trusts only the anchors.
+# - **Wald-2**, from Langer (2008), has two stages. It estimates $\mu_F$ and $\sigma_F$ with *all*
+#   items held equal. Then it fixes those two and frees every item. It trusts that DIF has not
+#   disturbed the first stage.
+# - **Wald-1** came later (Cai, Thissen and du Toit, 2011; Woods, Cai and Wang, 2013), and has one
+#   stage. It holds the anchors equal, frees the other, **studied**, items, and estimates $\mu_F$
+#   and $\sigma_F$ along with them. It trusts only the anchors.
 #
 # ## 3. The Wald statistic by hand
 #
 # `dk.wald` is Wald-1. It writes each curve as $a_j\theta + d_j$, with the intercept
 # $d_j = -a_j b_j$. For one item, take the two differences, focal minus reference, as a vector $v$.
-# The fit also gives their covariance matrix $\Sigma$. Without DIF, $v$ is only noise around zero.
+# The fit also gives their covariance matrix $\Sigma$, which holds the two squared standard errors
+# (SEs) and the covariance of the two errors. Without DIF, $v$ is only noise around zero.
 
 # %%
 from difkit.methods.one_item import item_difference
@@ -105,8 +112,9 @@ print(f"Correlation of their errors: {covariance[0, 1] / se.prod():.2f}")
 
 # %% [markdown]
 # With one difference you would square $z$ = estimate / SE. With two you cannot just add the
-# squares, because their errors are correlated, here at 0.43, and you would count some evidence
-# twice. The **Wald statistic** allows for that:
+# squares, because their errors are correlated, here at 0.43. A sample that overstates one tends to
+# overstate the other, so you would count one piece of luck twice. The **Wald statistic** allows for
+# that:
 #
 # $$W = v^\top \Sigma^{-1} v.$$
 #
@@ -161,13 +169,38 @@ dk.explore.wald_ellipse()
 #
 # ## 5. Which kind of DIF?
 #
-# The translators will want to know *what* changed. $W$ splits into two **conditional tests** of
-# 1 df each. First test the slope: that is the **non-uniform** test. What remains of $W$ tests the
-# intercept *supposing that the slopes are equal*: that is the **uniform** test.
+# The translators will want to know *what* changed. $W$ splits into two **conditional tests** of 1
+# df each. Write $z_a$ and $z_d$ for the differences in slope and in intercept, each over its SE,
+# and $r$ for the correlation of their errors. Then
+#
+# $$W = \underbrace{z_a^2}_\text{non-uniform}
+# + \underbrace{\frac{(z_d - r\,z_a)^2}{1 - r^2}}_\text{uniform}.$$
+#
+# The first part tests the slope: that is the **non-uniform** test. The second tests the intercept
+# *supposing that the slopes are equal*: that is the **uniform** test. If the slopes are equal,
+# $z_a$ is pure error. The two errors are correlated, so it predicts an error of $r z_a$ in the
+# intercept, and the second part takes that off before it squares.
+#
+# <details><summary><b>Derivation:</b> why the two parts add up to $W$</summary>
+#
+# In units of SEs, $\Sigma$ has ones on its diagonal and $r$ off it. Invert that 2-by-2 matrix, and
+#
+# $$W = \frac{z_a^2 - 2r\,z_a z_d + z_d^2}{1 - r^2}.$$
+#
+# The top is $(1 - r^2)\,z_a^2 + (z_d - r z_a)^2$, which gives the split. Now $z_d - r z_a$ is the
+# residual from a regression of $z_d$ on $z_a$. Like any residual it is uncorrelated with its
+# predictor, and its variance is $1 - r^2$. So without DIF the two parts are independent
+# chi-squares, of 1 df each.
+#
+# </details>
 
 # %%
-slope_part = (v[0] / se[0]) ** 2
-print(f"By hand, item04: non-uniform {slope_part:.2f}, uniform {W - slope_part:.2f}")
+z_slope, z_intercept = v / se
+r = covariance[0, 1] / se.prod()
+slope_part = z_slope**2
+intercept_part = (z_intercept - r * z_slope) ** 2 / (1 - r**2)
+
+print(f"By hand, item04: non-uniform {slope_part:.2f}, uniform {intercept_part:.2f}")
 result.contrasts.loc[result.flagged, ["statistic", "df", "p"]].round({"statistic": 2, "p": 4})
 
 # %%
@@ -182,7 +215,8 @@ result.plot_curves()
 # the people are. The uniform test reports that. **Read the slope test first.** If it is
 # significant, the uniform test's premise has failed, and you should describe the curves.
 #
-# For a 3PL item, a test of guessing comes before these two, and the total has 3 df.
+# With `model="3pl"`, as in the published test, a test of guessing comes before these two, and the
+# total has 3 df. If you leave the model to the data, guessing is held equal between the groups.
 #
 # ## 6. Break it: Lord and Wald-2
 #
@@ -203,14 +237,19 @@ dk.explore.three_walds()
 #
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
-# *No DIF.* Wald-2 flags only 1% of the clean items. Its first stage chose the scale that makes the
-# groups look most alike, and its second does not allow for that.
+# *No DIF.* Wald-2 flags only 1% of the clean items. Suppose that, by luck, the focal group does a
+# little badly on most items. The first stage reads that as a lower mean, and so removes the shared
+# luck from every item's difference. The second stage takes the mean as known, and computes standard
+# errors as if that luck were still in the differences. They are too large for what is left, so the
+# test flags too seldom. Residuals in a regression are smaller than the true errors for the same
+# reason.
 #
 # *Large DIF.* Wald-2 flags 67% of the clean items. Its first stage took part of the DIF for low
 # ability. On that wrong scale the faulty items look better, and the clean ones look too easy.
 #
-# *Shaky link.* Lord's test flags 12% of the clean items. Error in the link moves every item, and
-# his standard errors leave it out. Wald-1 has that error in $\Sigma$ and stays at 4%.
+# *Shaky link.* Lord's test flags 12% of the clean items. A link from two anchors is often a little
+# off, and that moves every item's difference. His standard errors leave that error out, so it
+# passes for DIF. Wald-1 has that error in $\Sigma$ and stays at 4%.
 #
 # </details>
 #
@@ -236,15 +275,23 @@ five.table.dropna()[["statistic", "df", "p", "flagged"]].round({"statistic": 1, 
 
 # %%
 by_group = five.contrasts.xs("total", level="test").loc[five.flagged]
-print(by_group.loc["energy", ["statistic", "df", "p"]].round({"statistic": 1, "p": 4}))
-effects = by_group["effect"].unstack(sort=False)
-dk.charts.column_dots(effects, "DIF against White adults", "Difference in item score (0 to 3)")
+by_group.loc["energy", ["statistic", "df", "p"]].round({"statistic": 1, "p": 4})
 
 # %% [markdown]
-# At the same level of depression, every focal group reports less tiredness (`energy`) than White
-# adults, though not all significantly. The largest gap is -0.19 of a point, in the Other Hispanic
-# group, and on the other items no gap reaches 0.1. With 5,093 people, significant need not mean
-# large.
+# For tiredness (`energy`) the evidence is strongest in the Other Hispanic group. But a p-value is
+# no size. `dk.detect`, given the same anchors, puts a 95% interval on each effect, here in points
+# of the item's score.
+
+# %%
+sizes = dk.detect(phq, anchors=five.anchors).effects.loc["energy"]
+sizes[["signed_difference", "signed_difference_low", "signed_difference_high"]].round(2)
+
+# %% [markdown]
+# At the same level of depression, the Other Hispanic group reports less tiredness than White
+# adults, by 0.18 of a point, with an interval from 0.10 to 0.27. The other three estimates lean the
+# same way, but are smaller, and the Black group's interval covers zero. With 5,093 people,
+# significant need not mean large. And all of this takes four selected anchors as given.
+# [Lesson 10](10_real_data.ipynb) allows for the doubt about them, and is left with much less.
 #
 # A contrast can be any set of weights that sum to zero. Do the two Hispanic groups differ from
 # *each other*?
@@ -345,21 +392,43 @@ slopes[["statistic", "p", "p_adjusted"]].round(2)
 check("4.3", tilted)
 
 # %% [markdown] tags=["solution"]
-# Only `payflow`, and weakly: its p of 0.04 becomes 0.30 once eight tests are allowed for. The DIF
-# in this exam is essentially uniform. The changes made questions harder or easier, and left their
-# slopes much as they were.
+# Only `payflow`, and weakly: its p of 0.04 becomes 0.30 once eight tests are allowed for. Lesson
+# 03's logistic regression pointed to the same item, with a far smaller p. It asked about the slope
+# on the sum score, and assumed a straight line there. This test asks about the slope on the trait,
+# which only five anchors pin down.
+#
+# So the changes clearly made questions harder or easier. Whether the slope of `payflow` changed too
+# is open: one test suggests it, and the other neither confirms it nor rules it out.
 
 # %% [markdown]
 # ## Bonus: where $\Sigma$ comes from
 #
 # The covariance of the estimates is the inverse of the **observed information**: how sharply the
-# log-likelihood bends at its top. EM never computes that. Its M step acts as if everyone's trait
-# were known, so it sees the larger *complete* information, and SEs taken from it are too small.
+# log-likelihood bends at its top. It is the Fisher information of lesson 02, now about the items'
+# parameters. EM never computes it. Its M step acts as if everyone's trait were known, so it sees
+# the larger *complete* information, and SEs taken from it are too small.
 #
-# But the more information is missing, the more slowly EM converges. **Supplemented EM** turns that
-# round. It nudges each parameter in turn, runs one EM cycle, and records how much of the nudge
-# remains, as a row of a matrix $R$. Then observed information = $(I - R)$ times complete
-# information. This was Langer's second improvement on Lord. `difkit` computes the bend exactly by
+# The difference between the two is the *missing* information. The more is missing, the more slowly
+# EM converges, and **supplemented EM** (Cai, 2008) turns that round. It nudges each parameter in
+# turn away from its estimate, runs one EM cycle, and records what share of the nudge remains. These
+# shares make a matrix $R$. With $I$ for the identity matrix,
+#
+# $$\text{observed information} = (I - R) \times \text{complete information}.$$
+#
+# <details><summary><b>Derivation:</b> with one parameter</summary>
+#
+# Stand a small distance $e$ from the top. The log-likelihood bends by the observed information $O$,
+# so its slope here is $-Oe$. The M step climbs a different hill, which has the same slope here but
+# the sharper bend $C$, the complete information. The top of a parabola lies at its slope over its
+# bend, so the step is $-Oe/C$.
+#
+# That leaves a distance of $e\,(1 - O/C)$. The share that remains is thus $R = 1 - O/C$, and so
+# $O = (1 - R)\,C$. If 60% of a nudge survives a cycle, the answers hold 40% of the information that
+# known traits would give.
+#
+# </details>
+#
+# Using these SEs was Langer's second improvement on Lord. `difkit` computes the bend exactly by
 # default, so we can check.
 
 # %%
@@ -393,6 +462,8 @@ check_lesson(4)
 #
 # - Cai, L. (2008). SEM of another flavour: Two new applications of the supplemented EM algorithm.
 #   *British Journal of Mathematical and Statistical Psychology*, 61, 309-329.
+# - Cai, L., Thissen, D., and du Toit, S. H. C. (2011). *IRTPRO: Flexible, multidimensional,
+#   multiple categorical IRT modeling* [computer software]. Scientific Software International.
 # - Kim, S.-H., Cohen, A. S., and Park, T.-H. (1995). Detection of differential item functioning in
 #   multiple groups. *Journal of Educational Measurement*, 32, 261-276.
 # - Langer, M. M. (2008). *A Reexamination of Lord's Wald Test for Differential Item Functioning

@@ -14,7 +14,7 @@
 # - make all three tests fail together.
 #
 # **You need** the log-likelihood ([lesson 02](02_irt.ipynb)) and Wald-1
-# ([lesson 04](04_improved_wald.ipynb)). **Time:** 45 minutes.
+# ([lesson 04](04_improved_wald.ipynb)). **Time:** 50 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -77,6 +77,10 @@ print("Library: G2 = {statistic:.2f}, p = {p:.4f}".format(**ratio.table.loc["his
 # Both give 8.49, twice the drop that you read off the figure, and well past the 3.84 that p = .05
 # needs. The library did this for all 36 studied items, which took one more fit for each.
 #
+# The same rule gives an interval. Every value of the DIF whose drop is under 3.84 / 2 would pass
+# the test, and together they form the 95% **profile-likelihood interval**. In the figure it runs
+# from about -0.7 to -0.1.
+#
 # ## 3. Three views of one hill
 #
 # You can also judge a hill's height without walking it. Near its top a log-likelihood is almost a
@@ -88,8 +92,36 @@ print("Library: G2 = {statistic:.2f}, p = {p:.4f}".format(**ratio.table.loc["his
 # | **Wald** | the top | how far is zero, and how sharp is the top? | the free fit |
 # | **Lagrange multiplier** | no DIF | how steep and how bent is it here? | the equal fit |
 #
-# The steepness is also called the *score*, so the third is often called the **score test**. Its
-# statistic is the rise squared, over the bend. Three heights close to zero give both.
+# Call the item's DIF $\delta$, and its estimate $\hat\delta$. The hill's steepness at a point is
+# called the **score**, $U(\delta) = \ell'(\delta)$, which has nothing to do with a test score. Its
+# bend is the **Fisher information**, $I(\delta) = -\ell''(\delta)$, here as observed in our sample.
+# A sharp top means a precise estimate: $\text{SE}^2 = 1 / I(\hat\delta)$. The Wald and Lagrange
+# multiplier statistics are
+#
+# $$W = \hat\delta^2\, I(\hat\delta) = \left(\frac{\hat\delta}{\text{SE}}\right)^2, \qquad
+# \text{LM} = \frac{U(0)^2}{I(0)}.$$
+#
+# The second is often called the **score test**.
+#
+# <details><summary><b>Derivation:</b> both are twice the height of a parabola</summary>
+#
+# Seen from zero, the hill is about
+#
+# $$\ell(\delta) = \ell(0) + U(0)\,\delta - \tfrac12 I(0)\,\delta^2.$$
+#
+# This parabola peaks at $\delta = U(0)/I(0)$, where it has gained $U(0)^2 / 2I(0)$. Double the
+# gain, as $G^2$ does, and you have LM.
+#
+# Seen from the top, where the steepness is zero, the hill is about
+#
+# $$\ell(\delta) = \ell(\hat\delta) - \tfrac12 I(\hat\delta)\,(\delta - \hat\delta)^2.$$
+#
+# At $\delta = 0$ this has lost $\hat\delta^2 I(\hat\delta)/2$. Double the loss, and you have $W$.
+# If the hill were exactly a parabola, the three tests would be one.
+#
+# </details>
+#
+# Three heights close to zero give us $U(0)$, which the code calls `rise`, and $I(0)$, the `bend`.
 
 # %%
 step = 0.1
@@ -141,8 +173,9 @@ dk.explore.three_tests()
 # </details>
 #
 # Wald-1 is the convenient one: a single fit tests every item and every contrast. Turn to the
-# likelihood ratio when a group is small or an item is extreme. The Lagrange test is useful for
-# asking about items that a fit holds equal, such as the anchors themselves.
+# likelihood ratio when a group is small or an item is extreme. The Lagrange test can ask about
+# items that a fit holds equal, such as the anchors themselves. That is how `dk.detect` gives every
+# item a test.
 #
 # ## 4. Many tests at once
 #
@@ -246,27 +279,38 @@ for model in ["2pl", "3pl"]:
 # anchors**. If you leave `model` out, `difkit` checks for guessing, and here it chooses the 3PL.
 #
 # What about our quiz? We took the Rasch model for its simplicity, and it says that all slopes are
-# equal. It is nested in the 2PL, so you now have a test of that.
+# equal. It is nested in the 2PL, so you now have a test of that. We keep the same anchors for it,
+# or the models would not be nested.
 
 # %%
-ratio_2pl = dk.likelihood_ratio(quiz, anchors, "2pl")
-gain, extra = ratio_2pl.fit.loglik - free.loglik, ratio_2pl.fit.n_parameters - free.n_parameters
+free_2pl = dk.fit_irt(quiz, "2pl", anchors)
+gain, extra = free_2pl.loglik - free.loglik, free_2pl.n_parameters - free.n_parameters
 print(f"2PL against Rasch: G2 = {2 * gain:.0f} on {extra} df")
 
+# %% [markdown]
+# A chi-square averages its df, so the Rasch model is rejected by a mile. That takes our anchors
+# down with it, since they were selected for agreeing *under the Rasch model*. So start again, and
+# select them under the 2PL.
+
+# %%
+anchors_2pl = dk.select_anchors(quiz, model="2pl")
+ratio_2pl = dk.likelihood_ratio(quiz, anchors_2pl, "2pl")
 both = [item for item in ratio_2pl.flagged if item in ratio.flagged]
+
+print("Anchors:", *anchors_2pl)
 print(f"The 2PL flags {len(ratio_2pl.flagged)}. Both models flag {len(both)}:", *both)
 
 # %% [markdown]
-# A chi-square averages its df, so the Rasch model is rejected by a mile. The 2PL flags 14 items,
-# and only 11 of our 20 are among them. Even `history7` has gone. It is steeper than the anchors,
-# and women scored lower on the quiz as a whole, so it shows more of that impact than they do. The
-# Rasch model could only call the excess DIF.
+# The 2PL flags 15 items, and only 10 of our 20 are among them. (The Wald test would find all but 2
+# of the 15.) Even `history7` has gone: it is now one of the anchors! It is steeper than the old
+# anchors, and women scored lower on the quiz as a whole, so it shows more of that impact than they
+# do. The Rasch model could only call the excess DIF.
 #
 # ### What do you tell the panel?
 #
-# "The choice of test hardly matters here, but the choice of model does. Please review the 14 items
-# that the better model flags, starting with the 11 on which both agree. If that model and the
-# anchors are right, luck should account for about one flag in twenty, or fewer."
+# "The choice of test hardly matters here, but the choice of model does. Please review the 15 items
+# that the better model flags with its own anchors, starting with the 10 on which both agree. If
+# that model and the anchors are right, luck should account for about one flag in twenty, or fewer."
 #
 # Choose the rule by what a flag costs, and before you look. If it costs a reviewer ten minutes, a
 # missed item is the greater harm, and Benjamini-Hochberg or even no adjustment is right. If it
@@ -277,7 +321,8 @@ print(f"The 2PL flags {len(ratio_2pl.flagged)}. Both models flag {len(both)}:", 
 #
 # ### Exercise 5.1: a likelihood ratio with the 2PL (4 minutes)
 #
-# Repeat section 2 for `history7`, with the same anchors and the **2PL**. What is the p-value?
+# Repeat section 2 for `history7`, with that section's `anchors` and the **2PL**. What is the
+# p-value?
 #
 # <details><summary>Hint</summary>
 #
@@ -300,7 +345,8 @@ check("5.1", p_2pl)
 
 # %% [markdown] tags=["solution"]
 # The restriction now removes a slope and an intercept, so there are 2 df, and p is 0.55. Once the
-# item may have a slope of its own, no evidence of DIF is left. This is the test behind section 5.
+# item may have a slope of its own, no evidence of DIF is left. So the change of model was enough to
+# clear it, even before section 5 changed the anchors.
 
 # %% [markdown]
 # ### Exercise 5.2: first failure, last pass (4 minutes)

@@ -10,11 +10,11 @@
 #
 # - work out what a faulty anchor does to every other item,
 # - find good anchors by eye, and then by a vote among the items,
-# - compare three ways to select anchors, and
+# - compare three ways to select anchors with what `dk.detect` does, and
 # - meet the case that no method can solve.
 #
 # **You need** Wald-1 ([lesson 04](04_improved_wald.ipynb)) and the likelihood-ratio test
-# ([lesson 05](05_likelihood_ratio.ipynb)). **Time:** 45 minutes.
+# ([lesson 05](05_likelihood_ratio.ipynb)). **Time:** 55 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -34,12 +34,21 @@ from difkit.exercises import check, check_lesson
 exam = dk.datasets.math_exam()
 first_three = ["quad", "deriv", "elasticity"]
 hasty = dk.wald(exam, first_three, "rasch")
-print(f"Second batch's mean: {hasty.fit.groups.loc['2', 'mean']:.2f}")
+
+
+def second_batch(result):
+    """Its mean, and how far the 95% interval reaches to each side."""
+    mean, se = result.fit.groups.loc["2", ["mean", "mean_se"]]
+    return f"{mean:.2f}, give or take {1.96 * se:.2f}"
+
+
+print("Second batch's mean:", second_batch(hasty))
 hasty.plot()
 
 # %% [markdown]
 # All 10 studied items are flagged, and 8 of them in favour of the second batch, whose mean is put
-# at -0.58. Many flags on the same side should make you suspect the yardstick.
+# at -0.58. Its interval is well clear of zero, but an interval allows only for chance, and not for
+# a wrong anchor. Many flags on the same side should make you suspect the yardstick.
 #
 # To see what the data say *before* any anchors are chosen, fit each batch on its own scale, and
 # take each item's **gap**: its difficulty in the second batch minus that in the first.
@@ -58,8 +67,9 @@ dk.charts.column_dots(gap.to_frame("gap"), "Before any anchors", "Difficulty, se
 #
 # $$\text{gap}_j = \text{DIF}_j - \mu_F.$$
 #
-# That is 13 equations in 14 unknowns, and more students would not help. **Anchors supply the
-# missing equation.** They declare that their own DIF is zero, so $\mu_F$ is minus their average
+# We know the 13 gaps, and want 14 numbers: each item's DIF, and $\mu_F$. Add any amount to $\mu_F$
+# and to every DIF, and the gaps stay as they are. So more students would not help. **Anchors supply
+# the missing equation.** They declare that their own DIF is zero, so $\mu_F$ is minus their average
 # gap, and every other item's DIF is its distance from that average.
 
 # %%
@@ -91,10 +101,12 @@ dk.explore.pick_anchors()
 #
 # **Move.**
 #
-# 1. Change the anchors until you believe the picture. Then set **The truth** to *revealed*.
+# 1. Change the anchors until you believe the picture. Then set **The truth** to *revealed*, and see
+#    whether you have won. (For a short cut, compare **The first three, revealed** with **The last
+#    three, revealed**.)
 # 2. With the truth showing, choose the three worst anchors that you can. Does the result look
 #    any less tidy?
-# 3. Hide the truth, press **New draws**, and play again.
+# 3. Press **New draws**, which hides the truth, and play again.
 #
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
@@ -119,8 +131,9 @@ published = dk.published("carroll_quartiles")
 contamination_quartiles(published)
 
 # %% [markdown]
-# With clean anchors the test keeps its promise. With three groups, two bad anchors raise the median
-# Type I error from 2.5% to 7.5%, and five raise it to 32.5%.
+# With clean anchors the test keeps its promise, and she found a power of 90% or more. With three
+# groups, two bad anchors raise the median Type I error from 2.5% to 7.5%, and five raise it to
+# 32.5%.
 #
 # Six groups look safer, but take care. Her rates appear to count each comparison of an item in one
 # focal group, and only one or two groups had DIF, so more groups dilute the count. A large sample
@@ -141,14 +154,40 @@ medians.pivot_table("estimate", ["groups", "bad_anchors"], "source").round(3)
 # factor and two bad anchors, the rerun's errors are well above hers, for a reason that we have not
 # established. Her warning stands either way.
 #
+# Her second finding was about *who* has the DIF. What matters is the share of all people who are in
+# groups with DIF, more than the number of such groups. An anchor's curve is a compromise among all
+# the groups, and a large group pulls it further than a small one. Here is that finding in the
+# rerun.
+
+# %%
+rates = dk.reproduced("carroll_shares").query("metric == 1.702 and outcome == 'type_1_error'")
+by_share = rates.pivot_table("estimate", "dif_percent", "bad_anchors").add_suffix(" bad anchors")
+dk.charts.column_lines(
+    by_share, "Who has the DIF", "% of people in groups with DIF", "Type I error"
+)
+
+# %% [markdown]
+# With clean anchors the line is level. With five bad ones, the error climbs from 17% to 41% as the
+# share goes from 5% to 35%. The two 95% intervals, in the columns `low` and `high` of `rates`,
+# reach only about 2 points to each side.
+#
+# She also reported a little more error when the group with DIF was an able one than when it was
+# weak: 16% against 14%. The rerun leans the same way, but has too few such data sets to confirm so
+# small a difference.
+#
 # ## 4. Let the items vote
 #
 # In the game you looked for the largest cluster. That is a method, and it rests on an assumption:
 # **clean items agree with each other, and they outnumber any set of DIF items that agree.**
 #
-# Try every possible zero. Each item gives it a vote of 1 if its gap is exactly there, fading to
-# nothing a few standard errors away. (The 3 below sets how fast.) An outlier then has no pull, as
-# it would have on an average.
+# Try every possible zero, $m$. An item's misfit there is its distance from $m$ in standard errors,
+# squared. It gives $m$ a vote of 1 if the misfit is zero, and less as the misfit grows:
+#
+# $$\chi^2_j(m) = \left(\frac{\text{gap}_j - m}{\text{SE}_j}\right)^2, \qquad
+# \text{votes}(m) = \sum_j e^{-\chi^2_j(m) / 3}.$$
+#
+# With the 3 in that formula, an item three SEs away has only a twentieth of a vote. So an outlier
+# has no pull, as it would have on an average.
 
 # %%
 se = np.sqrt((separate["intercept_se"] ** 2).groupby("item").sum())  # of each gap
@@ -164,9 +203,19 @@ dk.charts.column_lines(votes.to_frame("votes"), "The vote", "Gap taken as zero",
 # which agree with each other but are outvoted. The four items closest to the winner become the
 # anchors.
 #
-# This is the **sparse link**, `difkit`'s default: it looks for the scale on which DIF is rare. For
-# the 2PL it searches over a stretch as well as a shift. Two older strategies start from a test of
-# each item with **all other items as its anchors**, a yardstick that the DIF items contaminate.
+# This is the **sparse link**, which `dk.select_anchors` and `dk.wald` use by default. It looks for
+# the scale on which DIF is rare. That idea is shared with *alignment* (Asparouhov and Muthén, 2014)
+# and with the Gini criterion (Strobl and others, 2021). The name and this formula are `difkit`'s
+# own, so describe them if you publish.
+#
+# The library goes a little further than your cell. For the 2PL it searches over a stretch as well
+# as a shift. With several groups it adds up each item's misfit over them. It ranks the items in a
+# way that does not depend on which group you call the reference, and first merges any answer
+# categories that a group hardly used. It then keeps the best fifth of the items, and at least four
+# if the test has eight or more.
+#
+# Two older strategies start from a test of each item with **all other items as its anchors**, a
+# yardstick that the DIF items contaminate.
 #
 # - **Rank** (Woods, 2009) keeps the few items with the smallest statistics in that test.
 # - **Purification**, as in lesson 03, drops the flagged items from the anchors, tests again, and
@@ -182,17 +231,20 @@ choices["on record"] = ["deriv", "elasticity", "integral", "equations", "lagrang
 for name, chosen in choices.items():
     result = dk.wald(exam, chosen, "rasch")
     print(f"{name}: anchors {', '.join(sorted(chosen))}")
-    print(f"    mean {result.fit.groups.loc['2', 'mean']:.2f}, flags {', '.join(result.flagged)}")
+    print(f"    mean {second_batch(result)}; flags {', '.join(result.flagged)}")
 
 # %% [markdown]
 # The sparse link picks the same four items as your vote. Working blind, all three strategies flag
 # `quad`, `planning` and `payflow`, as the recorded anchors do, and none flags an unchanged
 # question. Two also flag `hesse`. Under the sparse link it just misses, with an adjusted p of
-# 0.052. Choosing anchors by their looks has a price: the adjustment must count them as tests too.
+# 0.052. Selection has a price there. The four anchors were looked at before they were chosen, so
+# the adjustment counts 13 tests and not 9.
 #
 # They agree less about impact. The second batch's mean runs from 0.02 to 0.35, against 0.14 from
-# the record. A few anchors are less likely to be contaminated, but they make a noisier zero. If the
-# group difference is what you are after, report how it moves with the anchors.
+# the record. Each interval reaches about a quarter to each side, and takes its anchors as given. So
+# the sparse link finds the second batch clearly stronger, while the rank strategy finds no
+# difference at all. A few anchors are less likely to be contaminated, but they make a noisier zero.
+# If the group difference is what you are after, report how it moves with the anchors.
 #
 # When someone hands you anchors, you can test each against the selected ones:
 
@@ -200,7 +252,85 @@ for name, chosen in choices.items():
 print("Suspect anchors:", dk.check_anchors(exam, first_three, "rasch").suspects)
 
 # %% [markdown]
-# ## 5. Break it: DIF in most items
+# ## 5. What `dk.detect` does
+#
+# Selecting four anchors leaves two things undone. The anchors themselves get no test. And the
+# intervals treat the choice as certain, although other choices were nearly as good. `dk.detect`
+# mends both.
+#
+# 1. **It links by a majority.** It lists many sets that hold more than half of the items. A set
+#    scores well if its items agree on a link, and if it leaves few out. The best set links the
+#    groups.
+# 2. **It keeps the doubt.** Each set gets a weight $w_k$ from its score, and gives its own link
+#    $m_k$. Their spread about the weighted mean $\bar m$ is added to the variance that chance alone
+#    would give:
+#
+# $$\text{SE}^2 = \text{SE}^2_\text{chance} + \sum_k w_k\,(m_k - \bar m)^2.$$
+#
+# 3. **It tests every item**, against the other linking items, with the score test of lesson 05.
+#
+# The second step is known as **model averaging** (Buckland, Burnham and Augustin, 1997).
+#
+# <details><summary><b>Derivation:</b> adding the variances, and joining the tests</summary>
+#
+# Suppose that set $k$ is the right one with the chance $w_k$. The true link then differs from
+# $\bar m$ for two reasons: $m_k$ differs from $\bar m$, and $m_k$ is only an estimate. The variance
+# of a mixture is the average variance within its parts, plus the variance between their means.
+# Those are the formula's two terms. An item's effect moves with the link, so it inherits the second
+# term too.
+#
+# With slopes in the model, an item gets more than one test. A test for a shift alone is the most
+# powerful if the DIF is uniform, and is blind to crossing curves, which a wider test sees. The
+# **Cauchy combination** (Liu and Xie, 2020) joins their p-values into one. It turns each into
+# $\tan\big((\tfrac12 - p)\pi\big)$, takes a weighted average, and turns that back. The smallest p
+# dominates the average, so little is lost by not knowing beforehand which test to use.
+#
+# </details>
+
+# %%
+verdict = dk.detect(exam, model="rasch")
+print("Second batch's mean:", second_batch(verdict))
+verdict.table.loc[verdict.flagged, ["effect", "effect_low", "effect_high", "size"]].round(2)
+
+# %% [markdown]
+# It flags the same four items as the recorded anchors. The three that were harder for the second
+# batch are large, and the interval of `hesse` lies on the other side of zero. The interval for the
+# mean covers the estimates of all four analyses of section 4.
+#
+# The explorer sets `dk.detect`, which is told nothing, against Wald-1 with the 2PL and
+# Mantel-Haenszel. Those two are given four named anchors. Two of the 12 items have DIF.
+#
+# **Predict**, from lessons 02 and 03 and from this one. Which method will impact mislead? Which
+# will guessing? Which will bad anchors?
+
+# %%
+dk.explore.three_verdicts()
+
+# %% [markdown]
+# When every assumption holds, all three find most of the DIF, and the interval of each Type I error
+# reaches down to about 5%. There are only 15 replications, so read the intervals and not the ends
+# of the bars.
+#
+# **Move.** Press the four presets from left to right. Look at Type I error first, and only then at
+# power.
+#
+# <details><summary><b>Explain</b> (open this when you have tried)</summary>
+#
+# - *Impact.* Mantel-Haenszel flags too many clean items. Four anchors make a short score, and equal
+#   scores are then not equal traits.
+# - *Impact and guessing.* Wald-1 joins it, because its 2PL has the wrong shape. `dk.detect` chooses
+#   a model with guessing, and keeps its level. It finds less of the DIF now, but the others' higher
+#   power comes with their false alarms.
+# - *Two bad anchors.* Both methods that trust the names flag most of the clean items, and miss the
+#   DIF. `dk.detect` never saw the names.
+# - *Crossing curves.* Mantel-Haenszel misses them, and the other two do not.
+#
+# </details>
+#
+# So start with `dk.detect`. It still assumes that most items are clean, and the next section takes
+# that away.
+#
+# ## 6. Break it: DIF in most items
 #
 # One exam is an anecdote. The explorer simulates 2PL tests of 12 items, with 500 people a group. It
 # runs Wald-1 with four anchors that were named in advance, and with four from each strategy.
@@ -251,7 +381,7 @@ print(f"{np.sum(first != second)} of {first.size:,} answers differ")
 # %% [markdown]
 # The two worlds give the very same answers, so any method must give both the same verdict, and be
 # wrong about one. **No method can tell DIF in most items from impact.** Selection simply assumes
-# the world with less DIF.
+# the world with less DIF, and so does `dk.detect`.
 #
 # That assumption is often reasonable, but think of a test in which most items are wordy, taken in a
 # second language. Only knowledge from outside the answers helps then: which items have no words, or
@@ -265,10 +395,10 @@ print(f"{np.sum(first != second)} of {first.size:,} answers differ")
 # examiners compare the versions. In any study:
 #
 # 1. Name anchors from what you know about the items, if you can, and check them.
-# 2. Otherwise select them, and say how.
-# 3. Try another choice, and report what changes.
+# 2. Otherwise let `dk.detect` link the groups, or select anchors, and say how.
+# 3. Try other choices, as the `.sensitivity` of its result does, and report what changes.
 #
-# ## 6. Exercises
+# ## 7. Exercises
 #
 # ### Exercise 6.1: follow the contamination (3 minutes)
 #
@@ -372,6 +502,8 @@ check_lesson(6)
 # - A contaminated anchor biases the impact and every other item, and more people do not help.
 # - Selection trusts the largest set of items that agree. It works well when DIF is in a clear
 #   minority.
+# - `dk.detect` links by a majority, tests every item, and widens its intervals by the doubt about
+#   that majority.
 # - No method can tell DIF in most items from impact. That takes knowledge of the items.
 # - Report your anchors, how you chose them, and what changes with others.
 #
@@ -379,12 +511,21 @@ check_lesson(6)
 #
 # ## References
 #
+# - Asparouhov, T., and Muthén, B. (2014). Multiple-group factor analysis alignment. *Structural
+#   Equation Modeling*, 21, 495-508.
 # - Bechger, T. M., and Maris, G. (2015). A statistical test for differential item pair functioning.
 #   *Psychometrika*, 80, 317-340. On why only differences in DIF can be known.
+# - Buckland, S. T., Burnham, K. P., and Augustin, N. H. (1997). Model selection: An integral part
+#   of inference. *Biometrics*, 53, 603-618.
 # - Carroll, H.-F. C. (2015). *An Examination of the Improved Wald Test for Differential Item
 #   Functioning Detection with Multiple Groups*. Dissertation, University of Kansas.
 # - Kopf, J., Zeileis, A., and Strobl, C. (2015). Anchor selection strategies for DIF analysis:
 #   Review, assessment, and new approaches. *Educational and Psychological Measurement*, 75, 22-56.
 #   `dk.select_anchors` offers their strategies too.
+# - Liu, Y., and Xie, J. (2020). Cauchy combination test. *Journal of the American Statistical
+#   Association*, 115, 393-402.
+# - Strobl, C., Kopf, J., Kohler, L., von Oertzen, T., and Zeileis, A. (2021). Anchor point
+#   selection: Scale alignment based on an inequality criterion. *Applied Psychological
+#   Measurement*, 45, 214-230.
 # - Woods, C. M. (2009). Empirical selection of anchors for tests of differential item functioning.
 #   *Applied Psychological Measurement*, 33, 42-57.

@@ -15,7 +15,7 @@
 # - answer the doctor, with real data.
 #
 # **You need** the 2PL and its marginal likelihood ([lesson 02](02_irt.ipynb)), the Wald test
-# ([04](04_improved_wald.ipynb)) and anchors ([06](06_anchors.ipynb)). **Time:** 45 minutes.
+# ([04](04_improved_wald.ipynb)) and anchors ([06](06_anchors.ipynb)). **Time:** 50 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -56,7 +56,8 @@ result.plot_paths()
 #   less strongly in the focal group. That **interaction** is non-uniform DIF.
 #
 # `dk.mimic` tried both kinds of DIF arrow on the four studied items, and the diagram keeps those
-# that its tests found. They are the two that we planted.
+# that its tests found. They are the two that we planted. Each number is an estimate, with a 95%
+# interval of about 0.1 either way for the impact and 0.2 to 0.3 for the two DIF arrows.
 #
 # ## 2. The picture as two regressions
 #
@@ -67,9 +68,10 @@ result.plot_paths()
 #
 # $$\operatorname{logit} P(Y_{ij}=1) = a_j\theta_i + d_j + \beta_j x_i + \omega_j\,\theta_i x_i$$
 #
-# The second line is the logistic regression of [lesson 03](03_matching_on_the_score.ipynb), with
-# the trait itself in the place of the sum score. Anchors are the items whose $\beta$ (beta) and
-# $\omega$ (omega) are fixed at zero. The slope $a$ is here also called a **loading**. Harpole
+# Here $\mu$ is the impact, and $a_j$ and $d_j$ are the item's slope and intercept in the reference
+# group. The second line is the logistic regression of [lesson 03](03_matching_on_the_score.ipynb),
+# with the trait itself in the place of the sum score. Anchors are the items whose $\beta$ (beta)
+# and $\omega$ (omega) are fixed at zero. The slope $a$ is here also called a **loading**. Harpole
 # (2015) writes it as alpha, and so does the diagram's legend; it has nothing to do with the
 # significance level.
 #
@@ -91,9 +93,10 @@ dk.explore.mimic_paths()
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
 # Impact slides the focal group *along* one shared curve. A direct effect moves the *curve*. Yet
-# both presets give 35% of yeses against the reference group's 50%, because $a\mu$ in the first
-# equals $\beta$ in the second. One item cannot tell the two routes apart. Anchors can: they have no
-# direct route, so their gap reveals $\mu$.
+# both presets give 35% of yeses against the reference group's 50%, and here is why. Impact changes
+# the average log odds by $a\mu$, and a direct effect changes them by $\beta$. The presets make
+# those two equal, and one item cannot tell the routes apart. Anchors can: they have no direct
+# route, so their gap reveals $\mu$.
 #
 # The interaction turns the line about $\theta=0$. The curves cross, gains cancel losses, and both
 # groups say yes 50% of the time, although the item has plenty of DIF.
@@ -156,6 +159,41 @@ for name, analysis in [("dk.mimic", result), ("dk.wald", wald)]:
 # does. The *classical* MIMIC model has one residual SD for everyone, like an ordinary regression.
 # [Lesson 09](09_unequal_variances.ipynb) shows what that costs.
 #
+# ### The same model in Mplus or lavaan
+#
+# Programs for factor analysis write an item in the **latent-response form**. Behind each yes or no
+# they imagine a continuous leaning $Y^*$, which follows an ordinary linear regression. The person
+# says yes when it passes a **threshold** $\nu_j$:
+#
+# $$Y^*_{ij} = \lambda_j\theta_i + \kappa_j x_i + \varepsilon_{ij}, \qquad
+# Y_{ij} = 1 \text{ if } Y^*_{ij} > \nu_j.$$
+#
+# If the error $\varepsilon$ has a logistic distribution, this is our model without its interaction.
+# The loading $\lambda$ is $a$, the direct effect $\kappa$ is $\beta$, and the threshold is $-d$.
+# Mind that sign: a high threshold is a *hard* item.
+#
+# If the error is standard normal, it is a **probit** model, as lavaan and Mplus's estimator WLSMV
+# use. Its curves are almost the same, but its numbers are smaller. Multiply them by 1.702 to get
+# ours. (That holds when the error's variance is 1, which those programs call the *theta*
+# parameterisation.)
+#
+# <details><summary><b>Derivation:</b> from a threshold to an item curve</summary>
+#
+# The answer is yes when $\varepsilon > \nu - \lambda\theta - \kappa x$. The error is symmetric
+# about zero, so that is as likely as $\varepsilon < \lambda\theta + \kappa x - \nu$. With $F$ for
+# the error's distribution function,
+#
+# $$P(Y = 1 \mid \theta, x) = F(\lambda\theta + \kappa x - \nu).$$
+#
+# A logistic $F$ gives the 2PL. A normal $F(z)$ stays within 0.01 of the logistic function of
+# $1.702\,z$, which is where that factor comes from.
+#
+# The default *delta* parameterisation fixes the variance of $Y^*$ at 1 instead. With one group and
+# a trait of variance 1, the error then has the SD $\sqrt{1 - \lambda^2}$, and so
+# $a = 1.702\,\lambda / \sqrt{1 - \lambda^2}$ and $b = \nu / \lambda$.
+#
+# </details>
+#
 # ## 4. Break it: leave out the interaction
 #
 # The original MIMIC model for DIF (Muthén, 1989) has no $\omega$; Woods and Grimm (2011) tested it
@@ -179,12 +217,19 @@ power[["estimate", "low", "high"]].round(2)
 
 # %% [markdown]
 # The table gives the power, with its 95% Monte Carlo interval. On the crossing item the uniform
-# form is nearly blind: 17%, against 92% with the interaction. It can only ask whether the focal
-# curve is higher or lower *on the whole*, and this one is neither.
+# form is nearly blind: 17%, against 92% with the interaction, and the intervals are far apart. It
+# can only ask whether the focal curve is higher or lower *on the whole*, and this one is neither.
 #
-# On the shifted item the uniform form wins, by 80% to 65%, because it spends one degree of freedom
-# and not two. So the interaction is insurance at a modest price, and it is the default. If a report
-# says that "a MIMIC model found no DIF", ask which one.
+# On the shifted item the uniform form wins, by 80% to 65%, as you would expect of a test that
+# spends one degree of freedom and not two. (Those two intervals overlap, so 60 replications give
+# only a rough idea of the margin.) So the interaction is insurance at a modest price, and it is the
+# default. If a report says that "a MIMIC model found no DIF", ask which one.
+#
+# The interaction has had a bad name. Woods and Grimm found that it flagged far too many clean
+# items. Their software's method for products of latent variables (LMS) assumes that both factors
+# are normal, which a group coded 0 or 1 is not. Harpole (2015) took that for the likely cause, and
+# it led him to the Bayesian model of lesson 08. `dk.mimic` uses the likelihood of section 3, which
+# takes each person's group as given, and so needs no such assumption.
 #
 # ## 5. What the new way of writing buys: covariates
 #
@@ -207,23 +252,26 @@ final = clinic.final_model  # refitted with only the arrows that the tests found
 final.traits[["mean", "mean_se"]].round(2)
 
 # %% [markdown]
-# These are the paths to the trait. Men are 0.33 SD less depressed than women of the same age, and
-# age itself hardly matters. All 7 studied items are flagged, but with 5,093 people even a trifle is
+# These are the paths to the trait. A 95% interval reaches 1.96 standard errors (`mean_se`) to each
+# side. Men are 0.33 SD less depressed than women of the same age, give or take 0.08, and age itself
+# hardly matters. All 7 studied items are flagged, but with 5,093 people even a trifle is
 # significant. So look at the sizes. There are too many arrows for a diagram, and here they are as a
 # table, in which 0 means "no arrow".
 
 # %%
-final.effects[["beta", "omega"]].unstack("group").loc[list(phq.items)].round(2)
+final.effects[["beta", "beta_se", "omega"]].unstack("group").loc[list(phq.items)].round(2)
 
 # %% [markdown]
 # Each $\beta$ is a log odds ratio. The largest is 0.78, from `male` to `self_harm`: a man has 2.2
 # times the odds of reporting such thoughts, compared with an *equally depressed* woman of his age.
-# Men also report changes in `movement` more readily, and trouble with `appetite` and `energy` less.
-# The few $\omega$s are small beside slopes that are all above 1.
+# Few people report them, so the interval is wide: from 1.5 to 3.1 times. All these intervals are
+# somewhat too narrow, because the same data chose which arrows to keep. Men also report changes in
+# `movement` more readily, and trouble with `appetite` and `energy` less. The few $\omega$s are
+# small beside slopes that are all above 1.
 #
-# The largest path from age is -0.24, to `worth` ("feeling bad about yourself"). That looks small,
-# but it is per SD of age, and adults span several SDs. Draw what it implies for women of three
-# ages.
+# The largest path from age is -0.24, to `worth` ("feeling bad about yourself"), give or take 0.10.
+# That looks small, but it is per SD of age, and adults span several SDs. Draw what it implies for
+# women of three ages.
 
 # %%
 age = phq.covariates["age"]
@@ -330,8 +378,9 @@ print(f"Odds ratio: {odds_ratio:.2f}")
 check("7.3", odds_ratio)
 
 # %% [markdown] tags=["solution"]
-# Fifty years are 2.7 SDs, so the odds are multiplied by 0.52. Across adult life, the "small" path
-# from age is nearly as large as the largest from gender. Always ask what a coefficient is *per*.
+# Fifty years are 2.7 SDs, so the odds are multiplied by 0.52, with an interval from 0.40 to 0.69.
+# Across adult life, the "small" path from age is nearly as large as the largest from gender. Always
+# ask what a coefficient is *per*.
 
 # %% [markdown]
 # ### Exercise 7.4: an anchor for whom? (5 minutes)
@@ -359,9 +408,9 @@ check("7.4", age_impact)
 
 # %% [markdown] tags=["solution"]
 # The path goes from -0.03 to -0.07: the item's direct effect has been rerouted through the trait,
-# and older people now seem less depressed. An anchor must be free of DIF for *every* cause in the
-# model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report
-# both.
+# and older people now seem less depressed, as each estimate has a margin of only about 0.04. An
+# anchor must be free of DIF for *every* cause in the model, and `dk.select_anchors` compares only
+# the groups. That goes for `sleep` too, so report both.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?
@@ -385,6 +434,8 @@ check_lesson(7)
 # - Jöreskog, K. G., and Goldberger, A. S. (1975). Estimation of a model with multiple indicators
 #   and multiple causes of a single latent variable. *Journal of the American Statistical
 #   Association*, 70, 631-639.
+# - Kamata, A., and Bauer, D. J. (2008). A note on the relation between factor analytic and item
+#   response theory models. *Structural Equation Modeling*, 15, 136-153.
 # - Muthén, B. O. (1989). Latent variable modeling in heterogeneous populations. *Psychometrika*,
 #   54, 557-585.
 # - Woods, C. M., and Grimm, K. J. (2011). Testing for nonuniform differential item functioning with

@@ -10,11 +10,12 @@
 #
 # - compute a posterior by hand, and write a sampler in a few lines,
 # - read a Stan program, run it, and check that it worked,
-# - decide about DIF from an interval, and
-# - see a prior hide DIF, and a sampler get lost.
+# - decide about DIF from an interval,
+# - see a prior hide DIF, and a sampler get lost, and
+# - take the model to ordered answers, and through a whole published analysis.
 #
 # **You need** the MIMIC model and its $\mu$, $\beta$ and $\omega$ ([lesson 07](07_mimic.ipynb)),
-# and no Bayesian statistics. CmdStan must be installed, as it is on Binder. **Time:** 45 minutes.
+# and no Bayesian statistics. CmdStan must be installed, as it is on Binder. **Time:** 60 minutes.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -77,6 +78,20 @@ dk.charts.column_lines(curves, "Prior times likelihood", "omega", "Weight")
 # have $10^{26}$ points. So we *draw* from the posterior instead. Take a random step. If it leads
 # uphill, go. If it leads downhill, go only sometimes: half the time if the posterior there is half
 # as high. In the long run, this walk visits each value in proportion to its posterior probability.
+# It is the **Metropolis algorithm**, and its rule is
+#
+# $$P(\text{go}) = \min\left(1,\;
+# \frac{p(\text{there} \mid \text{answers})}{p(\text{here} \mid \text{answers})}\right).$$
+#
+# <details><summary><b>Derivation:</b> why the walk settles on the posterior</summary>
+#
+# Imagine a crowd of walkers, spread over the values in proportion to the posterior. Take two
+# values, of which A is twice as probable as B, so that it holds twice the walkers. A step from A to
+# B is proposed as often as one from B to A. All who try to go up to A do so, but only half of those
+# who try to go down to B. So the two flows are equal. That is true of every pair, and the crowd
+# keeps its shape.
+#
+# </details>
 
 # %%
 here, chain = 0.0, []
@@ -151,6 +166,13 @@ result.diagnostics[["r_hat", "ess_bulk", "ess_tail", "divergences"]].round(3)
 # | **R-hat** | Do the chains agree? It is 1 if they do. | below 1.01 |
 # | **effective sample size** (ESS) | How many independent draws are these worth? | 400 and 200 |
 # | **divergences** | Did a step fly off where the posterior bends sharply? | none |
+#
+# R-hat compares the variance of all draws together with the average variance within one chain. ESS
+# discounts the $N$ draws for resembling their neighbours, with $\rho_k$ for the correlation of
+# draws that are $k$ steps apart:
+#
+# $$\hat R \approx \sqrt{\frac{\text{variance of all draws}}{\text{variance within a chain}}},
+# \qquad \text{ESS} = \frac{N}{1 + 2\sum_k \rho_k}.$$
 #
 # The *bulk* ESS is for a posterior's middle, and the *tail* ESS for an interval's ends. The output
 # gives each fit's worst parameter, and both fits pass. (Your digits may differ a little from a
@@ -241,6 +263,32 @@ tight.intervals.loc["item02", ["mean", "sd", "low", "high"]].round(2)
 # The same answers now give $\omega=-0.16$, with an interval that covers zero. The giveaway is its
 # posterior SD of 0.12, hardly less than the prior's 0.15: the data have barely been heard.
 #
+# ### How much rests on the prior?
+#
+# You need not spot that by eye. **Power-scaling** (Kallioinen and others, 2024) raises the prior to
+# a power $c$, and asks how far the posterior moves:
+#
+# $$p_c(\omega \mid \text{answers}) \;\propto\; p(\omega)^c \times P(\text{answers} \mid \omega).$$
+#
+# A power below 1 weakens the prior: the SD of a normal prior grows by $1 / \sqrt{c}$. Here is item
+# 2's $\omega$ under both analyses.
+
+# %%
+fits = {"weak priors": quick, "published priors": tight}
+checks = {
+    name: one.prior_sensitivity.loc[("item02", "focal", "omega")] for name, one in fits.items()
+}
+pd.DataFrame(checks).T.round(2)
+
+# %% [markdown]
+# `p` is the Bayesian twin of a p-value: twice the posterior probability that the effect has the
+# other sign. `weaker_mean` and `weaker_p` come from priors three times as wide, and `sensitivity`
+# says how fast the posterior moves with $c$. From 0.05 upward it deserves a look.
+#
+# Under weak priors, widening them changes little, and the verdict stands. Under the published ones
+# the mean more than doubles, and the verdict turns. Look at this table before you trust an interval
+# that covers zero.
+#
 # ## 7. Break it: let the signs switch
 #
 # Harpole had a reason for that prior. With wide ones, only 50 to 70% of his fits converged, and he
@@ -290,7 +338,91 @@ dk.charts.column_lines(chains, "Two chains, two peaks", "Draw", "Focal slope of 
 # both, with the diagnostics, and send item 2 back to the translators: the model finds that the item
 # works differently, and they must judge why.
 #
-# ## 8. Exercises
+# ## 8. Ordered answers
+#
+# For a rating scale, the graded model of lesson 02 takes the place of the 2PL. Each step $k$ of an
+# item has its own difficulty, but one $\omega$ and one $\beta$ serve all of them:
+#
+# $$\operatorname{logit} P(Y_{ij} \ge k)
+# = (a_j + \omega_j x_i)\,\theta_i - a_j b_{jk} + \beta_j x_i.$$
+#
+# So $\beta$ says that a group answers higher or lower *all along* the scale. DIF in one step alone
+# would be watered down. The call is the same. Here are three items of lesson 07's depression
+# screener, for men against women, by the Laplace approximation.
+
+# %%
+phq = dk.datasets.phq9().regroup("gender", reference="female")
+clinic = dk.bayesian_mimic(phq, ["mood", "sleep"], "graded", engine="laplace")
+
+betas = clinic.intervals.xs(("male", "beta"), level=[1, 2])
+betas.loc[["self_harm", "appetite", "worth"], ["mean", "low", "high"]].round(1)
+
+# %% [markdown]
+# At the same level of depression, men report thoughts of `self_harm` more readily than women, and
+# trouble with `appetite` less. Both intervals are clear of zero, and the one for `worth` covers it.
+# This is the pattern of lesson 07. With 5,093 people, weak priors have almost no say, and the two
+# methods should agree.
+#
+# ## 9. Harpole's applied analysis
+#
+# Harpole ended with a real questionnaire: 28 true-or-false items on negative temperament, from the
+# personality inventory SNAP, in three ethnic groups of 1,305, 348 and 213 US Air Force recruits.
+# His data are not public. Ours are **simulated** from his final model, so his findings are our
+# truth, and the groups have neutral names. His analysis had three steps.
+#
+# 1. **Choose anchors.** He took six, by the rank strategy of lesson 06. We use the same six.
+# 2. **Test** every other item's $\omega$, and then its $\beta$, by their 95% HPD intervals. His
+#    priors were wide this time, and the groups shared one SD.
+# 3. **Fit a final model** with only the effects found, and read the groups' means from it.
+#
+# His three fits took seven and a half hours. We use the Laplace approximation again;
+# `engine="nuts"` would sample them.
+
+# %%
+snap = dk.datasets.snap_simulated()
+his_anchors = [f"item{number:02}" for number in (3, 9, 10, 13, 21, 22)]
+applied = dk.bayesian_mimic(
+    snap,
+    his_anchors,
+    "2pl",
+    priors="harpole_applied",
+    equal_sd=True,
+    adjust="none",
+    engine="laplace",
+)
+
+found_effects = applied.intervals.query("flagged")
+found_effects[["mean", "low", "high"]].sort_index(level=[1, 2]).round(1)
+
+# %% [markdown]
+# Each row is an effect whose interval excludes zero. Since the data are simulated, we can mark this
+# list against the effects that he reported.
+
+# %%
+reported = {
+    ("focal1", "omega"): [5],
+    ("focal1", "beta"): [1, 2, 5, 6, 11, 19, 23, 26],
+    ("focal2", "omega"): [7, 16, 20, 26, 28],
+    ("focal2", "beta"): [7, 16, 19, 23, 26],
+}
+true = {(f"item{j:02}", *effect) for effect, numbers in reported.items() for j in numbers}
+ours = set(found_effects.index)
+
+print(f"Of his {len(true)} effects we find {len(ours & true)}. We add {len(ours - true)} others.")
+applied.final_model.groups.filter(like="mean").round(2)
+
+# %% [markdown]
+# Of his 19 effects we find 14, and we add 3 that are not there. That is no fault of the program.
+# The smaller focal group has 213 people, so power is modest, and 88 unadjusted intervals will raise
+# a few false alarms. His own list came from a sample of the same size, so expect it to be about as
+# imperfect. (His tables give $\beta$ the opposite sign to ours.)
+#
+# The last table is the third step. He found means of -0.09 and -0.03, which are the truth here. Our
+# first interval covers its true value, and the second misses it. One 95% interval in twenty does so
+# by chance, and these also take the final model's list of effects as certain. Report such a list
+# with its intervals, and as something for the next sample to confirm.
+#
+# ## 10. Exercises
 #
 # ### Exercise 8.1: shrinkage on an envelope (4 minutes)
 #
@@ -344,7 +476,7 @@ print(f"{probability:.2f}")
 check("8.2", probability)
 
 # %% [markdown] tags=["solution"]
-# About 0.8. That there is *some* DIF is nearly certain, and that it is this large is only likely.
+# About 0.75. That there is *some* DIF is nearly certain, and that it is this large is only likely.
 # Any function of the parameters gets a posterior in this way, with no new formula for its standard
 # error.
 
@@ -402,9 +534,10 @@ for name in ("marginal", "per_person"):
 print(found.table.loc["item02", "note"])
 
 # %% [markdown]
-# You waited mostly for the second program, and its 300 draws are worth fewer. The traits and the
-# slopes hold each other in place, so neither can move far in one step. The last line is what you
-# get in place of a verdict when a run fails its checks, as one this short will.
+# You waited mostly for the second program, and its 300 draws are worth fewer. Given 100 traits,
+# only a narrow range of slopes fits, and given the slopes, only a narrow range of traits. To go
+# far, all of them must move together, which a sampler finds hard. The last line is what you get in
+# place of a verdict when a run fails its checks, as one this short will.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?
@@ -418,9 +551,11 @@ check_lesson(8)
 # - The posterior is prior times likelihood. MCMC draws from it, and you answer questions by
 #   counting.
 # - Check several chains, R-hat, ESS and divergences before you read any result.
-# - An HPD interval that covers zero may only echo a tight prior. Compare the two SDs, and try
-#   others.
+# - An HPD interval that covers zero may only echo a tight prior. Compare the two SDs, and read
+#   `.prior_sensitivity`.
 # - Cure sign switching by keeping slopes positive, not by shrinking all DIF.
+# - Ordered items need only another item model. A list of flags from one sample, however it was
+#   fitted, will not repeat exactly in the next.
 #
 # Next, [lesson 09](09_unequal_variances.ipynb) sets this model against the Wald test.
 #
@@ -430,9 +565,11 @@ check_lesson(8)
 #   Statistical Software*, 76(1), 1-32.
 # - Harpole, J. K. (2015). *A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
 #   Groups*. Dissertation, University of Kansas. Sections 3.4 and 6.5 give the priors and their
-#   reasons.
+#   reasons, and chapter 5 the applied analysis.
 # - Hoffman, M. D., and Gelman, A. (2014). The No-U-Turn sampler. *Journal of Machine Learning
 #   Research*, 15, 1593-1623.
+# - Kallioinen, N., Paananen, T., Bürkner, P.-C., and Vehtari, A. (2024). Detecting and diagnosing
+#   prior and likelihood sensitivity with power-scaling. *Statistics and Computing*, 34, 57.
 # - Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., and Bürkner, P.-C. (2021).
 #   Rank-normalization, folding, and localization: an improved R-hat for assessing convergence of
 #   MCMC. *Bayesian Analysis*, 16, 667-718.

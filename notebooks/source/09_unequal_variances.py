@@ -92,12 +92,14 @@ dk.charts.column_dots(clean, "The clean items in the focal group", "Slope")
 dk.explore.wald_against_mimic()
 
 # %% [markdown]
-# The bars are computed now, from 50 replications. The tables beside them are Harpole's, from 100,
-# with the condition on screen outlined if he ran it with this model. His **accuracy**, the share of
-# items given their true kind of DIF, agrees with ours. His Wald test flagged less than ours does,
-# so do not expect the top two rows to match; section 5 returns to that. At first the SDs are equal, and both methods do well: their
-# Type I errors are below the dashed line, their power is 77% and 71%, and in the bottom row their
-# slopes have little bias.
+# The bars are computed now, from 50 replications, and each has its 95% interval. The tables beside
+# them are Harpole's, from 100. If he ran the condition on screen with this model, it is outlined.
+#
+# At first the SDs are equal, and both methods do well. Their Type I errors are below the dashed
+# line, their power is 77% and 71%, and in the bottom row their slopes have little bias. The third
+# row is **accuracy**, the share of items given their true kind of DIF, and there his figures agree
+# with ours. His Wald test flagged less than ours does, so do not expect the top two rows to match.
+# Section 5 returns to that.
 #
 # **Move.** Watch the bottom row as well as the top.
 #
@@ -108,8 +110,9 @@ dk.explore.wald_against_mimic()
 # <details><summary><b>Explain</b> (open this when you have tried)</summary>
 #
 # 1. Surprisingly, the published model's Type I error is only 10%. But its slopes are off by -0.38,
-#    and in *both* groups. The tight prior forbids slopes to differ, so the misfit goes into the
-#    slopes that the groups share. At an SD of 1.5 they are too steep instead.
+#    and in *both* groups. The model needs flatter slopes for the narrow group, but the tight prior
+#    forbids slopes to differ. So it flattens them for everybody. At an SD of 1.5 they are too steep
+#    instead.
 # 2. The bias nearly goes, as 100 people have little pull on shared slopes. So does much of the
 #    power, which falls to 47% for Wald and 41% for MIMIC. A small group hides the misfit and the
 #    DIF alike.
@@ -118,6 +121,11 @@ dk.explore.wald_against_mimic()
 #    have checked Type I error.
 #
 # </details>
+#
+# Harpole's three-group conditions told much the same story. Type I error was under control, and the
+# MIMIC model's slopes were biased when the SDs differed. What changed was power. With two groups he
+# found the Wald test more powerful in two of the nine conditions, and with three he could not tell
+# the methods apart in any. The explorer's **Groups** menu sets those conditions.
 #
 # So the wrong SD always does harm, and the prior only decides where it shows. How unequal may the
 # SDs be before it matters? Harpole left that open. `dk.reproduced` holds longer runs that were made
@@ -145,8 +153,10 @@ false_alarms | bias
 # a free SD is level in both panels, and section 6 comes back to it.
 #
 # You can predict the tight prior's bias. With shared slopes, the model in effect takes the SD of
-# both groups together and calls it 1. That SD is $\sqrt{(1^2+0.5^2)/2}=0.79$, so slopes that
-# average 1.63 shrink by 21%, or 0.34: close to what the explorer showed.
+# both groups together, and calls it 1. Here that SD is really $\sqrt{(1^2+0.5^2)/2}=0.79$, so the
+# model's unit is only 0.79 of the true one. A slope is the gain in log odds *per unit*, and a
+# shorter unit gains less. So slopes that average 1.63 shrink by 21%, or 0.34: close to what the
+# explorer showed.
 #
 # ## 4. The right flag for the right reason
 #
@@ -192,7 +202,8 @@ published.loc[pd.MultiIndex.from_product([["Wald", "MIMIC"], kinds]), kinds]
 # The diagonals add up to 0.70 for both methods. Is that good? Ten of the 16 items are clean, so a
 # "method" that never flags anything has an accuracy of 0.625. One number, dominated by the easy
 # cases, says little. The rows say more. Non-uniform items are 0.125 of all; the Wald test names
-# 0.022 rightly, and the MIMIC model, held back by its prior, 0.003.
+# 0.022 rightly, and the MIMIC model, held back by its prior, 0.003. So the first gets about one
+# such item in six right, and the second almost none.
 #
 # ## 5. Does the study reproduce?
 #
@@ -220,21 +231,30 @@ rates.pivot_table("estimate", ["method", "source"], "outcome")[outcomes].round(2
 #
 # Harpole concluded against MIMIC models: they assume equal SDs, and cannot test that assumption.
 # But nothing stops us from letting the group change the trait's SD, as it already changes the mean.
-# That costs one parameter, $\sigma_F$, which the anchors determine. Lesson 05's likelihood ratio
-# then tests whether it is needed.
+# That costs one parameter, $\sigma_F$, which the anchors determine. With $x_i$ for the group, as in
+# lesson 07,
+#
+# $$\theta_i \sim N(\mu\,x_i,\; \sigma_i^2), \qquad \ln \sigma_i = x_i \ln \sigma_F.$$
+#
+# A model in which the causes may change the trait's mean and SD, and the items' intercepts and
+# slopes, is called **moderated nonlinear factor analysis** (MNLFA; Bauer and Hussong, 2009). The
+# classical MIMIC model and the multiple-group model are both special cases of it (Bauer, 2017).
+# Lesson 05's likelihood ratio tests whether the extra parameter is needed.
 
 # %%
 repaired = dk.mimic(data, college.anchors, "2pl", test="lr")  # a free SD is the default
 
-print(f"Focal SD: {repaired.fit.traits.loc['focal', 'sd']:.2f}")
+sd, sd_se = repaired.fit.traits.loc["focal", ["sd", "sd_se"]]
+print(f"Focal SD: {sd:.2f}, give or take {1.96 * sd_se:.2f}")
 print(f"Chi-square by hand: {2 * (repaired.fit.loglik - classical.fit.loglik):.1f}")
 print(f"From the library: {repaired.sd_test.loc['focal', 'statistic']:.1f}")
 print(f"Log-likelihood: MIMIC {repaired.fit.loglik:.0f}, Wald-1 {wald.fit.loglik:.0f}")
 
 # %% [markdown]
-# The SD comes out at 0.41, for a true 0.5, and a chi-square of 35 on one degree of freedom leaves
-# no doubt that it differs from 1. Now look at the last line. With a mean and an SD for each group,
-# and a slope and an intercept for each studied item, the repaired model **is the model of Wald-1**.
+# The SD comes out at 0.41, give or take 0.15, for a true 0.5. A chi-square of 35 on one degree of
+# freedom leaves no doubt that it differs from 1. Now look at the last line. With a mean and an SD
+# for each group, and a slope and an intercept for each studied item, the repaired model **is the
+# model of Wald-1**.
 #
 # Go back to the explorer and press **Narrow, repaired**: the two methods' bars coincide. The
 # contest was never between Wald and MIMIC, or between frequentist and Bayesian. It was between two
@@ -335,8 +355,9 @@ check("9.3", only_with_one_sd)
 
 # %% [markdown] tags=["solution"]
 # By these anchors the women's SD is 0.74 of the men's, and ignoring that sends 3 more items to
-# review. Unequal spreads are no invention of simulation studies. If a report uses a MIMIC model,
-# ask whether the SDs were free.
+# review. The ratio is uncertain by about 0.16 either way, but its interval stays below 1. Unequal
+# spreads are no invention of simulation studies. If a report uses a MIMIC model, ask whether the
+# SDs were free.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?
@@ -352,12 +373,18 @@ check_lesson(9)
 # - Judge a method by Type I error, then power, then its confusion matrix and its estimates. Good
 #   error rates do not show that a model is right.
 # - Unequal samples cost every method power.
-# - Free the SD. The MIMIC model is then the model of Wald-1, and can still take covariates.
+# - Free the SD. The MIMIC model then becomes MNLFA: it is the model of Wald-1, and can still take
+#   covariates.
 #
 # Next, [lesson 10](10_real_data.ipynb) takes real data all the way to a written report.
 #
 # ## References
 #
+# - Bauer, D. J. (2017). A more general model for testing measurement invariance and differential
+#   item functioning. *Psychological Methods*, 22, 507-526.
+# - Bauer, D. J., and Hussong, A. M. (2009). Psychometric approaches for developing commensurate
+#   measures across independent studies: Traditional and new models. *Psychological Methods*, 14,
+#   101-125.
 # - Harpole, J. K. (2015). *A Bayesian MIMIC Model for Testing Non-uniform DIF in Two and Three
 #   Groups*. Dissertation, University of Kansas. Chapters 3 and 4 hold the study, and 6 its
 #   conclusions.

@@ -8,14 +8,13 @@
 #
 # In this lesson you will
 #
-# - take a real file through every step: plan, read, check, anchor, test, weigh and report,
-# - turn flagged items into points on the total score,
+# - take a real file through every step: plan, read, check, test, weigh and report,
+# - turn DIF into points on the total score, each with its interval,
 # - find out which conclusions survive a change of anchors, and
 # - do the same with a file of your own.
 #
-# **You need** the graded model ([lesson 02](02_irt.ipynb)), the Wald test
-# ([lesson 04](04_improved_wald.ipynb)) and anchors ([lesson 06](06_anchors.ipynb)).
-# **Time:** 45 minutes, and as long as you like for your own file.
+# **You need** the graded model ([lesson 02](02_irt.ipynb)), and anchors and `dk.detect`
+# ([lesson 06](06_anchors.ipynb)). **Time:** 50 minutes, and as long as you like for your own file.
 #
 # > **On Binder**, ten idle minutes discard your work. Keep it with *File → Download*, and bring it
 # > back with the upload arrow above the file list.
@@ -28,10 +27,14 @@
 # | choice | ours | why |
 # | --- | --- | --- |
 # | reference group | White | it is the largest of the five, which does not make it the norm |
-# | model | graded | the answers are ordered |
-# | anchors | selected from the data | nobody can vouch for any item |
-# | test | Wald, at .05 after Benjamini-Hochberg adjustment | it allows for unequal means and SDs |
+# | model | chosen by the data | two models for ordered answers are both plausible |
+# | anchors | the majority of items that agree | nobody can vouch for any item |
+# | test | `dk.detect`, at .05 after Benjamini-Hochberg | its intervals allow for that choice |
 # | what would matter | 1 point at the cut-off, or 0.1 SD in a mean | agreed with the service |
+#
+# The last row needs a rule for reading. A difference is *shown to matter* if its whole 95% interval
+# lies beyond the limit, and *shown not to matter* if the whole interval lies within it. Anything
+# else is *undecided*.
 #
 # ## 2. Read the file, and look at it
 #
@@ -65,186 +68,210 @@ data.check.groups[["n", "missing", "reliability"]].round(3)
 
 # %% [markdown]
 # The check looks for reversed and weak items, a second trait and tiny groups, and finds none.
-# Hardly any answers are missing. The **reliability** (coefficient alpha, the share of the total's
-# variance that is not noise) is above 0.8 in every group. The smallest group has 460 people, so its
-# results will be the least certain.
+# Hardly any answers are missing. The smallest group has 460 people, so its results will be the
+# least certain.
 #
-# ## 3. Anchor, then test
-
-# %%
-anchors = dk.select_anchors(data)
-anchors.plot()
-
-# %% [markdown]
-# The items are ranked by how badly they fit the link between the groups on which most items agree.
-# The best four become anchors: `self_harm`, `concentration`, `sleep` and `mood`. The ranking has no
-# clear break between clean items and the rest, so we shall come back to this choice.
+# **Reliability** is the share of the total's variance that is not noise. The column gives
+# **coefficient alpha**, which for $J$ items is
 #
-# Be wary of `self_harm` in particular. So few people report it that DIF in it would be hard to see.
-# An anchor is *assumed* to be fair, and has not been shown to be.
-
-# %%
-result = dk.wald(data, anchors=anchors)
-result.readable_table().drop(list(anchors)).drop(columns="note")
-
-# %% [markdown]
-# All 5 studied items are flagged. Each test has 16 degrees of freedom: a slope and three steps, in
-# each of four focal groups. It would be easy to stop here, and to report that the PHQ-9 is riddled
-# with DIF. But with 5,093 people a trifle is significant, and the table does not say *who* is
-# affected. So split the effects by group.
-
-# %%
-effects = result.effects["signed_difference"].unstack().assign(White=0.0)
-effects = effects.loc[result.flagged, list(data.groups)]
-dk.charts.column_dots(
-    effects, "Against equally depressed White adults", "Difference in item points"
-)
-
-# %% [markdown]
-# A mark left of zero means that the group reports *less* of the symptom than White adults who are
-# equally depressed. Most marks are within 0.1 of a point. `energy` stands out: all four groups lie
-# to the left, and the Other Hispanic group by 0.19.
+# $$\alpha = \frac{J}{J - 1}\left(1 - \frac{\text{sum of the items' variances}}
+# {\text{variance of the total}}\right).$$
 #
-# These are averages, which can hide curves that cross. Five curves so close together are hard to
-# tell apart, so draw each one's distance from the White group's.
+# It is above 0.8 in every group. Alpha *equals* the reliability only if all items measure the trait
+# equally strongly, which is called (essential) **tau-equivalence**. Otherwise it is a lower bound,
+# as long as the items' errors are unrelated.
+# ## 3. Test every item
+#
+# One call does the planned analysis. Read the sentences above its table first.
+
+# %%
+result = dk.detect(data)
+result
+
+# %% [markdown]
+# The data chose the graded model. The two highest answers to `self_harm` were merged, because one
+# group hardly used them. That takes one point off the very few totals that hold the highest answer.
+# Each of the nine items has a test, and `movement` is flagged. Its `size` is negligible: that grade
+# goes by the effect *per point* of the item, and an item here has three points. An item that is not
+# flagged is always graded negligible, as in the ETS classes of lesson 03. That does not show its
+# DIF to be small, so read its interval.
+#
+# The table gives only each item's largest effect, and does not say *who* is affected. `.effects`
+# has a row for each item and group.
 
 
 # %%
-def by_group(curves):
-    """Add up item curves: a row for each level of the trait, and a column for each group."""
-    return curves.pivot_table("expected", "theta", "group", aggfunc="sum")[list(data.groups)]
+def with_interval(table, column):
+    """A column of a table, beside the two ends of its 95% interval."""
+    return table[[column, f"{column}_low", f"{column}_high"]].set_axis(
+        ["estimate", "low", "high"], axis=1
+    )
 
 
-def draw_gaps(expected, title):
-    gaps = expected.sub(expected["White"], axis=0).loc[-2:4]
-    return dk.charts.column_lines(gaps, title, "Latent trait", "Points, minus the White group's")
-
-
-left, right = (
-    draw_gaps(by_group(result.fit.curves([item])), item).properties(width=290)
-    for item in ["energy", "interest"]
-)
-(left | right).resolve_scale(y="shared")
+with_interval(result.effects.loc[["movement", "energy"]], "signed_difference").round(2)
 
 # %% [markdown]
-# The White group is the level line at zero. On `energy` every other line stays below it: uniform
-# DIF. On `interest` they cross it, the Black and Mexican American lines most clearly. These groups
-# report the symptom more when they are mildly depressed, and less when they are very ill:
-# non-uniform DIF. Few people are that ill, which is why the averages were positive.
+# A positive number means that the group reports *more* of the symptom than White adults who are
+# equally depressed. On `movement` (moving slowly, or being restless) the Other Hispanic group
+# reports about 0.1 of a point more, and its interval is clear of zero. The other three groups'
+# intervals reach zero.
+#
+# `energy` looked odd in the first figure, and all four of its estimates are negative. But its
+# intervals are wide, and all cover zero. In lesson 04 the same answers gave a clear
+# result for this item, because four anchors were taken as given. Here the doubt about the anchors
+# is counted too. So `energy` is a lead, and neither a finding nor a clean bill.
 #
 # ## 4. Does it matter?
 #
 # Nobody is referred on one item. What counts is the total, in which DIF can pile up or cancel. DIF
-# in the total is called **differential test functioning**.
+# in the total is called **differential test functioning** (DTF).
 #
-# To measure it we take the **final model**, in which only the parameters found to differ are free.
-# Add up a group's nine item curves, and you have its expected total at each level of depression.
-#
-# **Predict:** five of the nine items have DIF. At the cut-off, how many points apart are two
-# equally depressed people from different groups? A half, two, or five?
+# To measure it we take the **final model**, in which the linking items are the same in all groups
+# and the others are free. Add up a group's nine item curves, and you have its expected total at
+# each level of depression, $T_g(\theta)$. This is the **test characteristic curve**. Five such
+# curves are hard to tell apart, so draw each one's distance from the White group's.
+
 
 # %%
-final = result.final_model
-totals = by_group(final.curves())
+def totals_of(result):
+    """Expected totals: a row for each level of the trait, and a column for each group."""
+    curves = result.final_model.curves()
+    return curves.pivot_table("expected", "theta", "group", aggfunc="sum")[list(data.groups)]
 
 
-def gaps_at_cut_off(totals):
-    """Each group's expected total where the White group's is 10, minus that 10."""
-    return totals.apply(lambda own: np.interp(10, totals["White"], own) - 10)
-
-
-print(f"The cut-off is at a trait of {np.interp(10, totals['White'], totals.index):.1f}")
-print(gaps_at_cut_off(totals).drop("White").round(1).to_string(header=False))
-draw_gaps(totals, "The total of all nine items")
+totals = totals_of(result)
+gaps = totals.sub(totals["White"], axis=0)
+dk.charts.column_lines(
+    gaps.loc[-2:4], "The total", "Latent trait", "Points, minus the White group's"
+)
 
 # %% [markdown]
-# Three groups stay close to zero, because their items' effects are small or cancel. The Other
-# Hispanic line sags, and at the cut-off is 0.6 of a point below. That is the largest gap there,
-# and it is under the 1 point of our plan.
+# The White group is the level line at zero. It is tempting to tell a story about each of the other
+# lines. Do not, yet: every one of them is an estimate, and the chart shows none of its error.
 #
-# For one number that covers a whole group, average its line over its own trait distribution.
+# For one number that covers a whole group, average its line over its own trait distribution. This
+# is the **signed test difference**, or signed DTF:
+#
+# $$\text{signed DTF}_g = E_g\big[T_g(\theta) - T_\text{White}(\theta)\big].$$
 
 # %%
-mean, sd = final.groups.loc["Other Hispanic", ["mean", "sd"]]
+mean, sd = result.final_model.groups.loc["Other Hispanic", ["mean", "sd"]]
 density = np.exp(-0.5 * ((totals.index - mean) / sd) ** 2)
-print(f"By hand: {np.average(totals['Other Hispanic'] - totals['White'], weights=density):.2f}")
+print(f"Other Hispanic, by hand: {np.average(gaps['Other Hispanic'], weights=density):.2f}")
 
-result.test_effects[["signed_difference", "gap_ignoring_dif", "gap_modelling_dif"]].round(2)
+with_interval(result.test_effects, "signed_difference").round(2)
 
 # %% [markdown]
-# Your -0.30 is the library's `signed_difference`. The other two columns answer the service's second
-# question. They give each group's mean depression, in SDs from the White group's, first with DIF
-# ignored and then with DIF in the model.
+# The library has your number, and puts an interval on it. All four intervals cover zero. So these
+# data do not show that the total treats any group differently.
 #
-# Three groups are 0.2 to 0.3 SD lower either way. The Other Hispanic mean moves from -0.03 to 0.09.
-# That is more than the 0.1 of our plan, and it changes the sign, although with a standard error of
-# 0.07 neither value is clearly different from zero.
+# ### At the cut-off
 #
-# So one and the same DIF can be too small to matter for a person, and large enough to matter for a
-# comparison of averages.
+# The service's first question is about people near a total of 10, and the library has no interval
+# for that. The **bootstrap** gives one for any number that you can compute. Draw as many people as
+# you have from your own file, with replacement, and repeat the *whole* analysis, the choice of
+# anchors included. The SD of the results estimates the standard error.
+#
+# **Predict:** how far will the smallest group's interval reach to each side? A tenth of a point,
+# half a point, or more?
+
+
+# %%
+def gaps_at_cut_off(result):
+    """Each focal group's expected total where the White group's is 10, minus that 10."""
+    totals = totals_of(result)
+    return totals.apply(lambda own: np.interp(10, totals["White"], own) - 10).drop("White")
+
+
+people = pd.read_csv(file).drop(columns=["gender", "age"])
+resampled = []
+for seed in range(20):  # few, to be quick; use 500 for a report
+    drawn = people.sample(frac=1, replace=True, random_state=seed, ignore_index=True)
+    again = dk.detect(dk.read(drawn, group="ethnicity", reference="White"))
+    resampled.append(gaps_at_cut_off(again))
+
+gap, margin = gaps_at_cut_off(result), 1.96 * pd.DataFrame(resampled).std()
+at_cut_off = pd.DataFrame({"estimate": gap, "low": gap - margin, "high": gap + margin})
+at_cut_off.round(1)
+
+# %% [markdown]
+# The Other Hispanic estimate is more than half a point below zero, which is the sag that you saw in
+# the chart. But its interval reaches about a point or more to each side. It covers zero, and it
+# also passes the 1 point of our plan, so the question is *undecided*. Had we read the chart alone,
+# we would have reported noise as a finding.
+#
+# For the two largest focal groups, Black and Other race, the whole interval lies within 1 point.
+# There, the DIF has been shown not to matter.
+#
+# ### In the averages
+#
+# The second question is about the groups' mean depression, in SDs from the White group's.
+# `gap_modelling_dif` is that mean with DIF in the model, and `gap_change` is how far modelling the
+# DIF moved it.
+
+# %%
+columns = ["gap_modelling_dif", "gap_change"]
+means_table = pd.concat(
+    {name: with_interval(result.test_effects, name) for name in columns}, axis=1
+)
+means_table.round(2)
+
+# %% [markdown]
+# On the left, three groups are estimated to be 0.2 to 0.3 SD below White adults, though the
+# intervals are wide. The Other Hispanic interval reaches well to both sides of zero.
+#
+# On the right, every interval covers zero, so no mean has been shown to move. But each also reaches
+# beyond the 0.1 of our plan, so none has been shown to stay put. The answer is *undecided*. **"Not
+# significant" is not "negligible".** Nine items leave much doubt about which of them to trust, and
+# more people would remove only part of it.
 #
 # ## 5. Break it: would another analyst agree?
 #
 # A **sensitivity analysis** repeats the work under other choices that a reasonable person might
-# have made. Start with the method.
+# have made. `dk.detect` has run four.
 
 # %%
-others = {
-    "Wald": result,
-    "Likelihood ratio": dk.likelihood_ratio(data, anchors=anchors),
-    "MH": dk.mantel_haenszel(data, anchors=anchors),
-    "Logistic": dk.logistic(data, anchors=anchors),
-}
-dk.compare(others).plot()
+result.sensitivity.drop(columns="note")
 
 # %% [markdown]
-# The two IRT tests flag all five items, Mantel-Haenszel three, and logistic regression only
-# `energy` and `movement`. So those two do not depend on the method. But all four methods were given
-# the same anchors, and would share any mistake in them.
+# The rival model changes nothing. Other anchors, and Mantel-Haenszel, flag more items. Each of
+# those analyses takes its anchors as certain, and they do not agree on which items to add. So
+# `movement` is a safe finding, and your report should say that it may not be the only one.
 #
-# Suppose that one clinician trusts the two core symptoms of depression, and another the bodily
-# ones. **Predict:** which is the safer finding, that three groups have lower means, or that the
-# total understates depression in the Other Hispanic group?
+# People can disagree about anchors too. Suppose that one clinician trusts the two core symptoms of
+# depression, and another the bodily ones. **Predict:** will they agree on whether the total
+# overstates or understates depression in the Other Hispanic group?
 
 # %%
-choices = {
-    "selected": list(anchors),
-    "core": ["mood", "interest"],
-    "bodily": ["sleep", "energy", "appetite"],
-}
-rivals = {name: dk.wald(data, anchors=items) for name, items in choices.items()}
+choices = {"core": ["mood", "interest"], "bodily": ["sleep", "energy", "appetite"]}
+rivals = {name: dk.detect(data, anchors=items) for name, items in choices.items()}
 
-depression = {name: one.test_effects["gap_modelling_dif"] for name, one in rivals.items()}
-points = {name: gaps_at_cut_off(by_group(one.final_model.curves())) for name, one in rivals.items()}
-
-left = dk.charts.column_dots(pd.DataFrame(depression), "Mean depression", "SDs from the White mean")
-right = dk.charts.column_dots(pd.DataFrame(points).drop("White"), "DIF at the cut-off", "Points")
-left.properties(width=230) | right.properties(width=230)
+each = {name: with_interval(one.test_effects, "signed_difference") for name, one in rivals.items()}
+pd.concat(each, axis=1).round(2)
 
 # %% [markdown]
-# On the left, three groups stay below zero under all three sets of anchors, although the size of
-# the gap varies. On the right, the Other Hispanic gap goes from -0.6 to 0.7 under the bodily
-# anchors. The finding has turned round! Those anchors include `energy`, so its DIF is read as less
-# depression, and the other items then seem to be over-reported.
+# With the core anchors the Other Hispanic total is -0.46 of a point off, and with the bodily ones
+# 0.28. The finding has turned round, and *each* interval excludes zero! Both clinicians could
+# publish. The bodily anchors include `energy`, so less tiredness is read as less depression, and
+# the other items then seem to be over-reported.
 #
-# Are the three sets equally believable? `dk.check_anchors` tests each anchor against the items that
-# agree best.
+# An interval with named anchors allows for chance, and takes the anchors on trust. That is why the
+# one in section 4, which trusted no particular item, was wide enough to hold both results.
+# `dk.check_anchors` tests each named anchor against the items that agree best.
 
 # %%
 for name, items in choices.items():
     print(f"Suspect among the {name} anchors:", dk.check_anchors(data, items).suspects)
 
 # %% [markdown]
-# Both rival sets hold an item that disagrees with the rest, which is a reason to stay with our
-# plan. It is no proof: the check, like the selection, assumes that most items are fair, so it was
-# bound to like our anchors. Report the rivals too. One thing holds under all three: at the cut-off,
-# no group is as much as 1 point from the White group.
+# Both sets hold an item that disagrees with the rest, which is a reason to stay with our plan. It
+# is no proof, because the check also assumes that most items are fair. Report the rivals too.
 #
 # ## 6. Write it up
 #
-# `dk.report` runs the planned analysis and writes one HTML file, with the data check, anchors,
-# tests, curves, effects and a methods paragraph for a paper. It holds nobody's answers. Set `save`
-# to `True`, run the cell, and open the new file from the list on the left.
+# `dk.report` runs the planned analysis and writes one file, with the data check, tests, curves,
+# effects and a methods paragraph for a paper. It holds nobody's answers. Set `save` to `True`, run
+# the cell, and open the new file from the list on the left.
 
 # %%
 from difkit.reporting import prose
@@ -258,36 +285,35 @@ analysis = Analysis.of(data)  # what the report is made from
 print(*prose.summary(analysis), *prose.cautions(analysis), sep="\n\n")
 
 # %% [markdown]
-# Those are the report's opening lines, and you have met each number in them. What no
-# program can write is the advice. Yours might read:
+# Those are the report's opening lines. What no program can write is the advice. Yours might read:
 #
-# > **One cut-off can stay.** Five of the nine items work differently between ethnic groups, but
-# > near the cut-off a group's total differs from that of equally depressed White adults by at most
-# > 0.7 of a point, under any set of anchors that we tried. Use judgement with anyone who scores 9
-# > or 10.
+# > **One cut-off can stay for now.** We found no group whose total differs from that of equally
+# > depressed White adults, on average or near the cut-off. But in the two Hispanic groups, which
+# > are the smallest, we cannot rule out a difference of 1 point. Use judgement with anyone who
+# > scores 9 or 10.
 # >
-# > **Compare averages with care.** Three groups score lower than White adults under each set of
-# > anchors, but by how much is uncertain. Do not rank the Other Hispanic and White groups: their
-# > order depends on the anchors.
+# > **Compare averages with care.** Publish each with its interval, and no ranking. DIF may move a
+# > group's mean by more than the 0.1 SD that you said would matter. Whether the Other Hispanic mean
+# > is above or below the White one depends on which items are trusted.
 # >
-# > **Review two items.** Ask clinicians and members of these groups how the questions on energy and
-# > on interest are understood, in each language in which they are asked. We found DIF. We have not
-# > shown bias.
+# > **Review two items.** The question on movement works a little differently between groups, and
+# > the one on energy may. Ask clinicians and members of these groups how they are understood, in
+# > each language in which they are asked. We found DIF. We have not shown bias.
 # >
-# > **Limits.** The anchors were chosen from the same data, and were not tested. A difference that
-# > all nine items share would not be seen. The groups are broad, and differ in age. The model
-# > takes depression to be normal, though a third of the people report no symptom. We had no survey
-# > weights, so the results describe this sample and not the country.
+# > **Limits.** The analysis assumes that most items are fair. A difference that all nine share
+# > would not be seen. The groups are broad, and differ in age. The model takes depression to be
+# > normal, though a third of the people report no symptom. We had no survey weights, so the results
+# > describe this sample and not the country.
 #
 # ## 7. Your own file
 #
 # The form does sections 2, 3, 4 and 6 without code. It opens with the PHQ-9 file, so that you can
-# practise where you know the answer.
+# practise where you know the answer. (The notebook `your_data.ipynb` holds the form alone.)
 #
 # 1. Choose `ethnicity` as the **group**, and press **Analyse**. **Predict** what it will make of
 #    the column `gender`.
 # 2. Do as the message says: under **ignore**, pick `gender` and `age`. Press **Analyse** again, and
-#    find your -0.30 in the report.
+#    find the signed differences of section 4 in the report.
 # 3. Press **Choose a data file**, and give it your own: CSV, Excel, SPSS or Stata, with a row for
 #    each person and a column for each item.
 #
@@ -301,8 +327,8 @@ form
 
 # %% [markdown]
 # The form stops at a column that cannot be an item, and does not guess. Below a finished report it
-# shows the lines of Python that made it. Copy them into a cell to go on to section 5, which the
-# form does not do for you.
+# shows the lines of Python that made it. Copy them into a cell to go on to the bootstrap and to
+# anchors of your own, which the form does not do for you.
 #
 # Each field has the name of an argument of `dk.read`. These are the ones that real files most often
 # need:
@@ -354,14 +380,14 @@ check("10.1", n_answers)
 # give. Read as scores, their nines would have all but earned them a referral.
 
 # %% [markdown]
-# ### Exercise 10.2: drop the worst item? (4 minutes)
+# ### Exercise 10.2: drop the suspect item? (4 minutes)
 #
-# A manager proposes to delete `energy`. Analyse the other eight items with the same anchors. What
+# A manager proposes to delete `energy`. Run `dk.detect` on the other eight items. What
 # is the Other Hispanic group's `signed_difference` in the total now?
 #
 # <details><summary>Hint</summary>
 #
-# `data.select(items=[...])` keeps some items. Then use `dk.wald` and `.test_effects`.
+# `data.select(items=[...])` keeps some items. Then read `.test_effects`.
 #
 # </details>
 
@@ -370,16 +396,16 @@ without_energy = ...
 
 # %% tags=["solution"]
 shorter = data.select(items=[item for item in data.items if item != "energy"])
-remaining = dk.wald(shorter, anchors=anchors).test_effects["signed_difference"]
-without_energy = remaining["Other Hispanic"]
-print(remaining.round(2).to_string())
+remaining = with_interval(dk.detect(shorter).test_effects, "signed_difference")
+without_energy = remaining.loc["Other Hispanic", "estimate"]
+remaining.round(2)
 
 # %%
 check("10.2", without_energy)
 
 # %% [markdown] tags=["solution"]
-# It shrinks to -0.08. But the Mexican American group's grows, from 0.01 to 0.11, because `energy`
-# had been cancelling other items there. And a screener without tiredness would miss a symptom of
+# The estimate moves toward zero. But its interval covered zero before, and it still does, so the
+# manager has no evidence of a gain. And a screener without tiredness would miss a symptom of
 # depression, and need a new cut-off. Deleting an item is rarely the first remedy.
 
 # %% [markdown]
@@ -391,7 +417,7 @@ check("10.2", without_energy)
 # <details><summary>Hint</summary>
 #
 # `data.regroup("gender", reference="female")` changes the groups. Anchors that suit one comparison
-# need not suit another, so let `dk.wald` select them afresh.
+# need not suit another, so let `dk.detect` link the groups afresh.
 #
 # </details>
 
@@ -399,18 +425,18 @@ check("10.2", without_energy)
 mens_mean = ...
 
 # %% tags=["solution"]
-by_gender = dk.wald(data.regroup("gender", reference="female"))
+by_gender = dk.detect(data.regroup("gender", reference="female"))
 mens_mean = by_gender.test_effects.loc["male", "gap_modelling_dif"]
-print("Anchors:", *by_gender.anchors)
-print(by_gender.test_effects.loc["male"].round(2).to_string())
+print("Flagged:", *by_gender.flagged)
+pd.concat({name: with_interval(by_gender.test_effects, name) for name in columns}).round(2)
 
 # %%
 check("10.3", mens_mean)
 
 # %% [markdown] tags=["solution"]
-# Men are at -0.33, against -0.39 with DIF ignored. So most of the gap is impact, and the change is
-# under the 0.1 of our plan. Notice that `interest` is now an anchor, and that `self_harm` is
-# flagged. DIF belongs to an item *and* a comparison.
+# Men are about 0.4 SD lower, and the interval is well clear of zero. Modelling the DIF moved that
+# by only a small part of it, so most of the gap is impact. Notice that `self_harm` is now flagged.
+# DIF belongs to an item *and* a comparison.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?
@@ -424,8 +450,10 @@ check_lesson(10)
 # - Fix the groups, model, anchors, test and what would matter before you look.
 # - Check the data first. Then go from flags to sizes, and from items to the decision that the score
 #   is used for.
-# - Methods that share their anchors share their mistakes. Vary the anchors, and report what
-#   changed.
+# - Read every difference with its interval. One that covers both zero and your limit decides
+#   nothing.
+# - Named anchors give narrow intervals that can contradict each other. Vary the anchors, and report
+#   what changed.
 # - A report gives the findings and their limits. The advice, and any judgement of bias, are yours.
 #
 # ## References
@@ -433,6 +461,9 @@ check_lesson(10)
 # - American Educational Research Association, American Psychological Association and National
 #   Council on Measurement in Education (2014). *Standards for Educational and Psychological
 #   Testing*. Chapter 3 is on fairness.
+# - Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. *Psychometrika*,
+#   16, 297-334.
+# - Efron, B., and Tibshirani, R. J. (1993). *An Introduction to the Bootstrap*. Chapman and Hall.
 # - Kroenke, K., Spitzer, R. L., and Williams, J. B. W. (2001). The PHQ-9: validity of a brief
 #   depression severity measure. *Journal of General Internal Medicine*, 16, 606-613.
 # - Meade, A. W. (2010). A taxonomy of effect size measures for the differential functioning of

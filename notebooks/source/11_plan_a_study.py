@@ -30,8 +30,12 @@
 #
 # What the pilot *is* good for is the standard error (SE). In the Rasch model the Wald test flags an
 # item when its estimated DIF is more than 1.96 SEs from zero. The estimate is roughly normal around
-# the truth, and its SE shrinks with the square root of the sample size. That is a whole power
-# curve.
+# the truth, and its SE shrinks with the square root of the sample size. That gives a whole power
+# curve. With $\Phi$ for the normal distribution function, and $z = \text{DIF} / \text{SE}$,
+#
+# $$\text{power} = \Phi(z - 1.96) + \Phi(-z - 1.96).$$
+#
+# The two terms are the chances of clearing the bar on the right side and on the wrong one.
 
 # %%
 from dataclasses import replace
@@ -59,8 +63,9 @@ dk.charts.column_lines(curve, "Power to find DIF of 0.64", "People in all", "Pow
 # The pilot had a 46% chance of finding such DIF in this item: a coin toss. The curve climbs fast
 # and then flattens, so the last few points of power are the dearest.
 #
-# For 80% power, the truth must lie 0.84 SEs beyond the bar of 1.96, since 80% of a normal
-# distribution lies above -0.84. So the DIF must be 2.8 SEs, and
+# If the truth lay exactly on the bar of 1.96 SEs, half of the estimates would clear it. For 80% to
+# do so, the truth must lie 0.84 SEs beyond the bar, since 80% of a normal distribution lies above
+# -0.84. So the DIF must be 2.8 SEs, and
 #
 # $$n = n_\text{pilot} \left(\frac{2.8 \times \text{SE}_\text{pilot}}{\text{DIF}}\right)^2.$$
 
@@ -76,9 +81,14 @@ print(f"People needed: {316 * (2.8 * se / 0.64) ** 2:.0f}")
 #
 # ## 2. The same answer by simulation
 #
-# A **design** is a recipe for data sets: the groups, the items, and the DIF. Start from a fit to
-# the pilot with all items equal, which gives realistic items and no DIF. Then name the anchors, and
-# put the DIF that matters into three items of middling difficulty.
+# A **design** is a recipe for data sets: the groups, the items, and the DIF. `Design.from_fit`
+# takes every number in a fit for the truth. So **do not give it `fit`** from section 1. There each
+# studied item has its own estimate for men and for women, and all 18 pairs differ a little by
+# chance. The design would count that noise as 18 items with DIF. You would plan a far larger study
+# to find it, and have no clean item on which to measure Type I error.
+#
+# Start instead from a fit with all items equal, which gives realistic items and no DIF. Then name
+# the anchors, and put the DIF that matters into three items of middling difficulty.
 
 # %%
 no_dif = replace(dk.Design.from_fit(dk.fit_irt(pilot, "rasch")), anchors=bus_items)
@@ -223,14 +233,17 @@ unlucky = design.with_dif(["S1WantScold", "S1DoScold"], difficulty=0.64)
 for total in (800, 3200):
     sized = unlucky.resized(total)
     run = dk.simulate(sized, {"Wald": dk.wald}, replications=30, seed=1)
-    power, error = (run.rate("Wald", outcome).estimate for outcome in ("power", "type_1_error"))
-    print(f"{total:,} people: power {power:.0%}, Type I error {error:.0%}")
+    power, error = (run.rate("Wald", outcome) for outcome in ("power", "type_1_error"))
+    print(f"{total:,} people:", end=" ")
+    print("power {:.0%} ({:.0%} to {:.0%}),".format(*power), end=" ")
+    print("Type I error {:.0%} ({:.0%} to {:.0%})".format(*error))
 
 # %% [markdown]
 # With 800 people, power is down to 57%, because the anchors have absorbed a third of the DIF. More
-# people bring it back, but they raise Type I error from 17% to 56%. The bias is the same at any
-# size, and a larger study is only surer of it. **People cure noise, not bias.** Try your plan in a
-# few unkind worlds, and with `anchors="select"` if you will be selecting.
+# people bring it back, but they raise Type I error from 17% to 56%. The two intervals are far
+# apart. The bias is the same at any size, and a larger study is only surer of it. **People cure
+# noise, not bias.** Try your plan in a few unkind worlds, and with `anchors="select"` if you will
+# be selecting.
 #
 # ### What do you write on the form?
 #

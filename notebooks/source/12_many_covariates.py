@@ -80,10 +80,29 @@ dk.charts.column_lines(shown, "Running sums of residuals", "Up to this age", "Ex
 # and their surplus piles up, to 43 right answers on item 1. The old fall short, and use the surplus
 # up. **The peak shows where the item changes**, and we never fitted a second group.
 #
-# To judge all items at once, take their sums $S$ at one cut. If a share $t$ of the people lie below
-# it and there is no DIF, $S$ has covariance $t(1 - t)V$, where $V$ holds the residuals' sums of
-# squares and products. So the statistic is $S'V^{-1}S \,/\, t(1 - t)$. It is a score test, for
-# the residuals are, but for their sign, each person's share of the likelihood's gradient.
+# To judge all items at once, stop at one cut, and collect the items' running sums in a vector $S$.
+# Let $t$ be the share of the people who lie below the cut, and let the matrix $V$ hold everyone's
+# residuals' sums of squares and products. Without DIF, $S$ has the covariance $t(1 - t)V$. As in
+# the Wald test, we measure its squared distance from zero:
+#
+# $$\text{LM}(t) = \frac{S^\top V^{-1} S}{t\,(1 - t)}.$$
+#
+# This is lesson 05's score test, for a difference between the two sides of the cut. Its largest
+# value over all cuts is called the **sup-LM** statistic, one of the *M-fluctuation tests* of
+# Zeileis and Hornik (2007).
+#
+# <details><summary><b>Derivation:</b> why $t(1 - t)$, and why a score test</summary>
+#
+# If the residuals were independent, their sum over a share $t$ of the people would have the
+# covariance $tV$. But the fit forces the sum over everybody to be zero. That takes the share $t$ of
+# the unforced total away from our sum. What is left is $(1 - t)$ times the sum below the cut, minus
+# $t$ times the sum above it. Its covariance is $(1 - t)^2\, tV + t^2 (1 - t)V = t(1 - t)V$.
+#
+# In a logistic model, the slope of a person's log-likelihood for an intercept is their answer minus
+# its chance. That is the residual. So $S$ is the slope of the log-likelihood toward "the items are
+# easier below the cut", taken at no DIF, which is what a score test uses.
+#
+# </details>
 
 # %%
 free = residuals[:, 1:]  # a person's residuals sum to zero, so one item says nothing new
@@ -162,14 +181,17 @@ tree.plot()
 for node, split in tree.splits.iterrows():
     print(f"Node {node}, {split['covariate']}: {len(split['items'])} items differ")
 
-gap = tree.effects["signed_difference"].unstack()["gender = male and spon > 2-3/week"]
-pd.DataFrame({"topic": quiz.labels, "gap": gap.round(2)}).loc[tree.splits.loc[5, "items"]]
+men = dk.detect(tree.split_data(5), model="rasch").table
+sizes = men[["effect", "effect_low", "effect_high"]].round(2)
+sizes.assign(topic=pd.Series(quiz.labels)).loc[tree.splits.loc[5, "items"]]
 
 # %% [markdown]
-# Gender moves 19 items, and reading only a few. The table is for node 5, the men: `gap` is the keen
-# readers' chance of a right answer, minus that of equally able others. They do better on faces and
-# business news, and worse on two items of school science. That suggests a cause: the quiz mixes
-# what you learn from the news with what you learned at school.
+# Gender moves 19 items, and reading only a few. The table is for node 5, the men: `effect` is the
+# keen readers' chance of a right answer, minus that of equally able others, with its 95% interval.
+# The intervals do not allow for the search that found this split. The keen readers seem to do
+# better on faces and business news, and worse on two items of school science. But only `economy1`
+# and `economy4` have an interval that is clear of zero, so the rest is a hint. It suggests a cause:
+# the quiz mixes what you learn from the news with what you learned at school.
 #
 # ## 4. Break it: unequal slopes
 #
@@ -216,8 +238,9 @@ study.summary.set_index("design")[["estimate", "low", "high"]].round(2)
 # $$\log L - \lambda \sum_j \lVert \beta_j \rVert.$$
 #
 # The **size** $\lVert \beta_j \rVert$ of an item's DIF is the standard deviation, over people, of
-# its shift $x_i' \beta_j$. The **penalty** $\lambda$ is the price of one unit of size. An item's
-# effects are priced as a bundle, so this is a *group* lasso: they enter or leave together.
+# its shift $x_i' \beta_j$, which is each covariate times its effect, added up. The **penalty**
+# $\lambda$ is the price of one unit of size. An item's effects are priced as a bundle, so this is a
+# *group* lasso: they enter or leave together.
 #
 # Why should a price make anything exactly zero? Try one effect whose log-likelihood is a parabola,
 # with a standard error of 0.1.
@@ -279,13 +302,14 @@ few = ["group", "language", "school"]
 sample = dk.designs.many_covariates(by="language == 'second'", dif_size=1.0).sample(seed=1)
 result = dk.lasso(sample, model="rasch", covariates=few)
 
-effects = {"penalised": result.penalised_effects()["beta"], "refit": result.refit.effects["beta"]}
-pd.DataFrame(effects).loc["item01"].round(2)
+effects = result.refit.effects[["beta", "beta_se"]]
+effects.assign(penalised=result.penalised_effects()["beta"]).loc["item01"].round(2)
 
 # %% [markdown]
 # The true effect of the second language is -1. The penalised estimate is only -0.48, and the refit
-# restores it to -1.03. The refit also shows which covariate matters. Report its effects, but
-# distrust its $p$-values: the same data chose these items for looking large.
+# (`beta`) restores it to -1.03, give or take 0.31 for a 95% interval. The refit also shows which
+# covariate matters. Report its effects, but distrust its intervals and $p$-values: the same data
+# chose these items for looking large.
 #
 # ## 6. What do you tell the foundation?
 #

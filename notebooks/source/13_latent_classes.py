@@ -95,8 +95,9 @@ dk.explore.class_overlap()
 #
 # $$P(\text{answers}) = \sum_k \pi_k \, P(\text{answers} \mid \text{class } k).$$
 #
-# That is the multiple-group model with the group column torn off. `dk.mixture` fits one class,
-# then two, and so on, for as long as the next class is worth its parameters.
+# That is the multiple-group model with the group column torn off. With Rasch items it is the
+# **mixed Rasch model** of Rost (1990), and in general a *mixture IRT model*. `dk.mixture` fits one
+# class, then two, and so on, for as long as the next class is worth its parameters.
 
 # %% tags=["nbval-ignore-output"]
 result = dk.mixture(data, model="rasch")
@@ -140,6 +141,10 @@ print("Flagged:", *result.flagged)
 #
 # Bayes' rule answers that. Take one pupil. Work out the chance of their 16 answers in each class,
 # averaged over the trait, multiply by the class's share, and scale the two products to sum to one.
+# The result is the **posterior class probability**:
+#
+# $$P(\text{class } k \mid \text{answers})
+# = \frac{\pi_k\, P(\text{answers} \mid \text{class } k)}{P(\text{answers})}.$$
 
 # %%
 answers, z = data.answers[1], np.linspace(-5, 5, 101)  # one pupil; a grid of standard scores
@@ -172,8 +177,8 @@ explained = dk.mixture(by_district, model="rasch", classes=2, covariates="group"
 explained.class_effects[["log_odds", "se"]].round(1)
 
 # %% [markdown]
-# In the focal district the log odds of class 2 are 2.3 higher. The truth is 2.2, an odds ratio
-# of 9. You now know where to ask what was taught.
+# In the focal district the log odds of class 2 are 2.3 higher, give or take 0.5 for a 95% interval.
+# The truth is 2.2, an odds ratio of 9. You now know where to ask what was taught.
 #
 # ## 4. Break it: classes from nothing
 #
@@ -212,8 +217,15 @@ print("Classes with the 2PL:", dk.mixture(one_population, model="2pl", starts=3)
 # - the **clean** class, a narrow *spike* around zero with an SD of 0.08, or
 # - the **DIF** class, a wide *slab* with a centre $\gamma$ and an SD $\tau$.
 #
-# It is Bayes' rule once more: share times density, for each class. An estimated gap has a standard
-# error, which widens both densities.
+# This is a **spike-and-slab prior**. To tell an item's class, use Bayes' rule once more. Let $\pi$
+# be the share of items with DIF, and let $f$ be the normal density at the item's estimated gap.
+# Then
+#
+# $$P(\text{DIF} \mid \text{gap})
+# = \frac{\pi f_\text{slab}}{\pi f_\text{slab} + (1 - \pi) f_\text{spike}}.$$
+#
+# The estimate is the true gap plus an error, so its squared standard error is added to the variance
+# of each density.
 
 
 # %%
@@ -233,9 +245,10 @@ dk.charts.column_lines(curves, "From a gap to a class", "Estimated gap", "Probab
 # began with. A p-value cannot say "probably clean". This can, and it also shows when it does not
 # know.
 #
-# `dk.item_mixture` estimates the share, $\gamma$ and $\tau$ along with everything else, in Stan.
-# It needs no anchors, because in each draw the items in the spike hold the scale. Try it on the
-# exam of lesson 01, without telling it that five questions were the same for both batches.
+# `dk.item_mixture` estimates the share, $\gamma$ and $\tau$ along with everything else, in Stan. It
+# needs no anchors. The items that it puts in the spike have gaps near zero, so they do the anchors'
+# job, and which items those are is estimated too. Try it on the exam of lesson 01, without telling
+# it that five questions were the same for both batches.
 
 # %%
 exam = dk.item_mixture(dk.datasets.math_exam(), model="rasch")
@@ -247,8 +260,9 @@ exam.plot()
 # five unchanged items (`deriv`, `elasticity`, `integral`, `equations` and `lagrange`) are all below
 # 0.2. `hesse` is the doubtful one, at about 0.3.
 #
-# That number is your own function, averaged over the posterior. Within one draw the gap is known,
-# so its standard error is zero.
+# That number comes from your own function. Each draw from the posterior is one possible truth, with
+# an exact value for the gap and for the slab. So call the function on each draw with a standard
+# error of zero, and average. The doubt about the gap is in how the draws vary.
 
 # %% tags=["nbval-ignore-output"]
 draws = exam.posterior["posterior"].to_dataset().sel(item="hesse").squeeze()
@@ -276,8 +290,9 @@ why.explanation.round(1)
 # %% [markdown]
 # Each row has a posterior mean and a 95% interval. The `intercept` is the gap of a *do* item with
 # DIF: about -0.4, so it is easier for men to agree to. For a *want* item add about 0.6, which takes
-# that advantage away. With only 73 men the `share` of items with DIF is vague, and few single items
-# are certain. But together they show a pattern, and a pattern is what an item writer can act on.
+# that advantage away. The interval for that step is wide, but it stays above zero. With only 73 men
+# the `share` of items with DIF is vague, and few single items are certain. But together they show a
+# pattern, and a pattern is what an item writer can act on.
 #
 # ### Does the audit settle it?
 #

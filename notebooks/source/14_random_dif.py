@@ -89,9 +89,19 @@ print(f"s = {np.sqrt(chance):.2f}, tau = {np.sqrt(total - chance):.2f}, weight =
 #
 # $$w \times \text{its estimate alone}, \qquad w = \frac{\tau^2}{\tau^2 + s^2}.$$
 #
-# This pull towards zero is **shrinkage**. It is what a normal prior did in lesson 08, but here the
-# other 191 cells say how wide the prior should be. The library estimates everything at once, and
-# needs no second survey to learn the noise. We use its quick engine, the Laplace approximation.
+# <details><summary><b>Derivation:</b> the weight is a regression slope</summary>
+#
+# To predict the true DIF from its estimate, regress one on the other. The slope of a regression is
+# a covariance over a variance. The estimate is the truth plus unrelated noise, so their covariance
+# is the truth's variance, $\tau^2$. The estimate's own variance is $\tau^2 + s^2$. Both have a mean
+# of zero, so the line has no intercept, and its slope is $w$.
+#
+# </details>
+#
+# This pull towards zero is **shrinkage**, and the result is called an **empirical Bayes** estimate.
+# It is what a normal prior did in lesson 08, but here the other 191 cells say how wide the prior
+# should be. The library estimates everything at once, and needs no second survey to learn the
+# noise. We use its quick engine, the Laplace approximation.
 
 # %%
 pooled = dk.mixed_model(survey, items="random", groups="random", engine="laplace")
@@ -100,7 +110,7 @@ pooled.spread.round(2)
 # %% [markdown]
 # Each row is the SD of one kind of random effect, with its posterior mean, its posterior SD and a
 # 95% interval. Items differ most, and countries' means next; their latent SDs hardly differ. The
-# last row is $\tau$: 0.24, beside your 0.23.
+# last row is $\tau$: 0.24, beside your 0.23. Its interval reaches about 0.04 to each side.
 #
 # Does shrinking help? In a simulation we can ask the truth.
 
@@ -211,9 +221,10 @@ plain = dk.mixed_model(aggression, items="random", groups="fixed")
 plain.spread.round(1)
 
 # %% [markdown]
-# The DIF between men and women has an SD of about 0.5 logits. In lesson 00 the flagged items
-# changed with the anchors, but a pattern kept returning: *doing* something against *wanting* to.
-# Make that a property, which is 1 for the *Do* items and 0 for the *Want* items.
+# The DIF between men and women has an SD of about 0.5 logits, and its interval stays well above
+# zero. In lesson 00 the flagged items changed with the anchors, but a pattern kept returning:
+# *doing* something against *wanting* to. Make that a property, which is 1 for the *Do* items and 0
+# for the *Want* items.
 
 # %% tags=["nbval-ignore-output"]
 properties = {"do": ["Do" in item for item in aggression.items]}
@@ -223,9 +234,10 @@ print(f"SD of the unexplained DIF: {explained.spread.loc[('DIF', 'male'), 'mean'
 explained.property_effects[["mean", "low", "high"]].round(1)
 
 # %% [markdown]
-# The step from wanting to doing costs men about 0.8 logits less than it costs women, with an
-# interval from 0.5 to 1.2. The SD falls to about 0.2, so this one property accounts for roughly
-# three quarters of the variance of the DIF.
+# Doing is harder to admit to than wanting. That step costs men about 0.8 logits less than it costs
+# women, and the table's interval keeps it between about 0.5 and 1.2. The SD falls to about 0.2, so
+# this one property accounts for roughly three quarters of the variance of the DIF. Both SDs are
+# uncertain, so do not lean on that fraction.
 #
 # Notice that we named no anchors. The slope compares *Do* items with *Want* items, and that
 # contrast is the same whichever kind you take to be fair. It is the part of lesson 00's finding on
@@ -270,9 +282,10 @@ anchored.table.loc[anchored.flagged, ["effect"]].round(1)
 # triangles. A large $\tau_j$ is a finding. Whether it is bias depends on what they see: a clumsy
 # translation is irrelevant to mathematics, but a topic that one country teaches later may not be.
 #
-# As for the league table, each country's mean carries the average of its 12 DIF effects. That is an
-# error with the SD $\tau / \sqrt{12}$, or 0.07 logits, *however many pupils you test*. Do not rank
-# countries that are about that close. And say that a handicap shared by all items would not show.
+# As for the league table, a country whose 12 items happen to be hard for it on average will look
+# weaker than it is. The average of 12 DIF effects is an error with the SD $\tau / \sqrt{12}$, or
+# 0.07 logits, *however many pupils you test*. Do not rank countries that are about that close. And
+# say that a handicap shared by all items would not show.
 #
 # ## 7. Exercises
 #
@@ -377,7 +390,7 @@ check_lesson(14)
 # - Item properties turn a list of flags into an explanation that new items can test.
 # - Random DIF is taken to average zero. That is an anchor by another name.
 #
-# ## The end of the course
+# ## Looking back
 #
 # You began with one question: would two people who are equal on the trait answer alike? Every
 # method since has been a way of deciding who is equal. When the data are your own, ask these in

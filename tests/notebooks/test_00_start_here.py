@@ -24,11 +24,15 @@ def percent(screen, outcome="power"):
 
 def analysis(anchor_word):
     data = dk.datasets.verbal_aggression()
-    return dk.wald(data, anchors=[i for i in data.items if anchor_word in i], model="rasch")
+    return dk.detect(data, anchors=[i for i in data.items if anchor_word in i], model="rasch")
 
 
 def mens_mean(result):
     return result.fit.groups.loc["male", "mean"]
+
+
+def margin(result):
+    return 1.96 * result.fit.groups.loc["male", "mean_se"]
 
 
 def test_the_simulated_test(quoted):
@@ -67,12 +71,10 @@ def test_the_first_analysis(quoted):
     data, effect = result.fit.data, result.table["effect"]
     assert quoted("{} items, {} women and only {} men") == [len(data.items), *data.group_sizes]
     assert quoted("the {} flagged items. With {} tests") == [len(result.flagged), effect.count()]
-    assert np.sign(effect[result.flagged]).to_dict() == {
-        "S2DoCurse": 1,
-        "S2DoScold": 1,
-        "S2WantShout": -1,
-        "S3DoCurse": 1,
-    }
+    assert np.sign(effect[result.flagged]).to_dict() == {"S2DoCurse": 1, "S2DoScold": 1}
+    assert effect["S2WantShout"] < 0
+    ends = result.table.loc["S2DoScold", ["effect_low", "effect_high"]].tolist()
+    assert quoted("its interval, from {} to {}.") == approx(ends, abs=0.005)
     gap = round(effect["S2DoScold"], 2)
     assert quoted("the gap is {}, or {} more") == approx([gap, 100 * gap])
 
@@ -89,10 +91,13 @@ def test_the_loop_agrees_with_simulate():
 def test_other_anchors(quoted):
     bus, do, want = analysis("S1"), analysis("Do"), analysis("Want")
     assert quoted("now give {} flagged items") == [len(do.flagged)]
-    assert (do.table["effect"].dropna() < 0).all()
+    assert (do.table.loc[do.flagged, "effect"] < 0).all()
     assert quoted("moved from {} to {}.") == approx([mens_mean(bus), mens_mean(do)], abs=0.005)
     assert quoted("mean falls to {},") == approx([mens_mean(want)], abs=0.005)
     assert quoted("now {} of the *Do* items") == [len(want.flagged)]
+    assert mens_mean(bus) < margin(bus) and mens_mean(do) > margin(do)
+    assert quoted("give or take {}, so they") == approx([margin(want)], abs=0.005)
+    assert dk.detect(bus.fit.data, model="rasch").sensitivity["agrees"].mean() < 0.5
 
 
 def test_the_power_of_the_exercise(screens, quoted):

@@ -8,6 +8,7 @@ from scipy.special import ndtr
 import difkit as dk
 from difkit.exercises import all_exercises
 from difkit.irt.known_item import KnownItem, split_gap
+from tests.notebooks.lesson_code import variables_of
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,8 @@ def test_the_exam(quoted):
     said += quoted("`planning` by {}% and {}%")
     assert said == approx([*100 * rates["quad"], *100 * rates["planning"]], abs=0.5)
     assert quoted("on `planning` is {}.") == approx(np.diff(rates["planning"]), abs=0.005)
+    error = np.hypot(*exam.groupby("batch", observed=True)["planning"].sem())
+    assert quoted("moved it by more than {}.") == approx([1.96 * error], abs=0.005)
 
     exam["score"] = exam[unchanged].sum(axis=1)
     matched = exam.pivot_table("planning", index="score", columns="batch", observed=True)
@@ -88,3 +91,15 @@ def test_the_crossing_exercise(quoted):
     (crossing,) = quoted("the curves cross at {}.")
     assert KnownItem(1.2, 0.5).expected(crossing) == approx(KnownItem(0.8, 1).expected(crossing))
     assert quoted("group, {}% of the people") == approx([100 * ndtr(-crossing)], abs=0.5)
+
+
+def test_the_margins_agree_with_a_bootstrap(quoted):
+    lesson = variables_of("01_what_dif_is", until="## 3.")
+    exam, rng = lesson.exam, np.random.default_rng(1)
+    said = quoted("-0.34, give or take {}.") + quoted("second batch, give or take {}.")
+    for item, margin in zip(["planning", "hesse"], said, strict=True):
+        assert margin == approx(lesson.margin_of(item), abs=0.005)
+        cells = exam.groupby(["score", "group"])[item].agg(["size", "mean"])
+        rates = rng.binomial(cells["size"], cells["mean"], (4000, 12)) / cells["size"].to_numpy()
+        gaps = (rates[:, 1::2] - rates[:, ::2]) @ lesson.weights.sort_index()
+        assert lesson.margin_of(item) == approx(1.96 * gaps.std(), rel=0.05)

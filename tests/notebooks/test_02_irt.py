@@ -7,7 +7,6 @@ from pytest import approx
 import difkit as dk
 from difkit.exercises.lesson_02 import TIRED
 from difkit.explore.curves import THETA
-from difkit.irt.known_item import KnownItem
 from difkit.methods.em_steps import em_steps
 from tests.notebooks.lesson_code import variables_of, variables_on_screen
 
@@ -82,17 +81,12 @@ def test_em_steps_refuses_what_it_cannot_show():
             next(em_steps(data, cycles=1))
 
 
-def test_the_four_questions_under_both_models(lesson, quoted):
+def test_the_four_questions_and_the_model_behind_them(lesson, quoted):
     assert [*lesson.information.index[[0, 1, 2, 3, -1]]] == [*BEST_FOUR, "payflow"]
     error = lesson.information[BEST_FOUR].sum() ** -0.5
     assert quoted("At {} standard deviations") == approx([error], abs=0.005)
-    items = dk.fit_irt(lesson.data).items.droplevel("group")
-    assert items["guessing"].between(0.01, 0.1).all()
-    information = items.apply(
-        lambda row: KnownItem(row.slope, row.difficulty, row.guessing).information(-1)[0], axis=1
-    ).nlargest(4)
-    assert set(information.index) == set(BEST_FOUR)
-    assert quoted("with a standard error of {}.") == approx([information.sum() ** -0.5], abs=0.005)
+    chosen = dk.fit_irt(lesson.data)
+    assert chosen.model == "2PL" and chosen.loglik == approx(lesson.fit.loglik, abs=0.01)
 
 
 def test_two_groups_need_anchors(lesson, quoted):
@@ -103,6 +97,7 @@ def test_two_groups_need_anchors(lesson, quoted):
     assert apart == approx(quoted("looks about {} harder") * 8, abs=0.12)
     assert together == approx(np.zeros(8), abs=0.12)
     assert quoted("focal mean, at {},") == approx([lesson.together.parameters.mean[1]], abs=0.005)
+    assert quoted("give or take {} for") == approx([1.96 * lesson.se], abs=0.005)
 
 
 def test_the_wrong_model_invents_dif(lesson, quoted):
@@ -129,3 +124,15 @@ def test_without_impact_the_wrong_model_does_little_harm(lesson):
     """The instructor's notes propose this experiment."""
     equal = dk.Design(sizes=(5000, 5000), items=lesson.guessed).sample(seed=1)
     assert dk.wald(equal, anchors=lesson.anchors, model="2pl").flagged == []
+
+
+def test_the_checks_of_the_assumptions(lesson, quoted):
+    checks = lesson.checks
+    inside = checks["our exam"].between(checks["low"], checks["high"])
+    assert inside.tolist() == [False, True, True]
+    said = quoted("eigenvalue, {}, is above its range, which ends at {}.")
+    assert said == approx(checks.loc["second eigenvalue", ["our exam", "high"]].tolist(), abs=0.005)
+
+    copied = lesson.y.copy()
+    copied[::2, 1] = copied[::2, 2]  # half of the students give one answer to two questions
+    assert lesson.symptoms(copied)["largest Q3"] > 2 * checks.loc["largest Q3", "high"]

@@ -34,6 +34,10 @@ def test_the_classes(lesson, quoted):
     assert (sizes.loc[CULPRITS, "d_dif"] < 0).all()
     said = quoted("At {} it is large enough for C, but with a standard error of {} we")
     assert said == approx(sizes.loc["hesse", ["d_dif", "d_dif_se"]].tolist(), abs=0.005)
+    assert 2.35 * lesson.log_se == approx(sizes.loc["hesse", "d_dif_se"])
+    assert quoted("anything from {} to {},") == approx([lesson.low, lesson.high], abs=0.005)
+    errors = sizes.loc[classes["A"], "d_dif_se"].tolist()
+    assert quoted("standard errors near {} a") * 4 == approx(errors, abs=0.1)
 
 
 def test_contamination_and_its_repair(lesson, quoted):
@@ -50,6 +54,10 @@ def test_the_rivals(lesson, quoted):
     assert lesson.regression.flagged == lesson.sibtest.flagged == lesson.purified.flagged
     p = lesson.p_values.loc[lesson.purified.flagged]
     assert (p["uniform"] < 0.01).all()
+    classes = lesson.gains.loc[lesson.purified.flagged, "jodoin_gierl_class"]
+    assert classes.to_dict() == dict.fromkeys(CULPRITS, "C") | {"hesse": "A"}
+    assert lesson.p_values["nonuniform"].idxmin() == "payflow"
+    assert quoted("smallest of {} p-values") == [lesson.p_values["nonuniform"].count()]
     assert p.query("nonuniform < 0.05").index.tolist() == ["payflow"]
     assert quoted("too (p = {})") == approx([p.loc["payflow", "nonuniform"]], abs=0.0005)
     assert (lesson.sibtest.table.loc[CULPRITS, "effect"] > 0).all()

@@ -36,13 +36,14 @@ def test_linking(lesson, quoted):
 
 def test_the_statistic_and_its_parts(lesson, quoted):
     table, parts = lesson.result.table, lesson.result.contrasts["statistic"].xs("focal", level=1)
-    assert quoted("here at {},") == approx([lesson.covariance[0, 1] / lesson.se.prod()], abs=0.005)
+    assert quoted("here at {}. A") == approx([lesson.covariance[0, 1] / lesson.se.prod()], abs=0.005)
     assert table.loc["item04", "statistic"] == approx(lesson.W)
     assert quoted("has your {},") == approx([lesson.W], abs=0.005)
     assert quoted("it is only {},") == approx([table.loc["item04", "effect"]], abs=0.005)
     assert lesson.result.flagged == ["item01", "item02", "item04"]
     assert parts["item04", "nonuniform"] == approx(lesson.slope_part)
-    assert parts["item04", "uniform"] == approx(lesson.W - lesson.slope_part)
+    assert parts["item04", "uniform"] == approx(lesson.intercept_part)
+    assert lesson.slope_part + lesson.intercept_part == approx(lesson.W)
     critical = quoted("significant above {}.") + quoted("$W > {}$")
     assert critical == approx(chi2.isf(0.05, [1, 2]), abs=0.005)
     significant = (parts > critical[0]).unstack().loc[lesson.result.flagged]
@@ -96,11 +97,13 @@ def test_lord_and_wald2_break(quoted):
 def test_five_groups(lesson, quoted):
     assert set(lesson.five.table["df"].dropna()) == set(quoted("make {} df"))
     assert len(lesson.five.flagged) == len(lesson.phq.items) - len(lesson.five.anchors) == 5
-    energy = lesson.effects.loc["energy"]
-    assert (energy < 0).all() and energy.idxmin() == "Other Hispanic"
-    assert lesson.by_group.loc["energy", "p"].max() > 0.05
-    assert quoted("largest gap is {} of") == approx([energy.min()], abs=0.005)
-    assert lesson.effects.drop("energy").abs().max().max() < quoted("no gap reaches {}.")[0]
+    energy, low, high = (lesson.sizes[f"signed_difference{end}"] for end in ("", "_low", "_high"))
+    hispanic = "Other Hispanic"
+    assert (energy < 0).all() and energy.idxmin() == hispanic
+    assert lesson.by_group.loc["energy", "p"].idxmin() == hispanic
+    said = quoted("by {} of a point, with an interval from {} to {}.")
+    assert said == approx([-energy[hispanic], -high[hispanic], -low[hispanic]], abs=0.005)
+    assert low["Black"] < 0 < high["Black"]
     assert quoted("With {} people, sig") == [len(lesson.phq.answers)]
     assert dk.wald(lesson.phq, lesson.five.anchors, contrasts=lesson.within).flagged == []
 

@@ -23,6 +23,9 @@ def test_one_hill_and_three_tests(lesson, quoted):
     hill = lesson.hill["history7"]
     assert quoted("The top is near {}:") == approx([hill.idxmax()])
     assert 4 < -hill.iloc[10] < 4.5 and hill.index[10] == approx(0)
+    fine = np.linspace(-1, 0.2, 241)
+    plausible = fine[np.interp(fine, hill.index, hill) > -chi2.isf(0.05, 1) / 2]
+    assert quoted("runs from about {} to {}.") == approx(plausible[[0, -1]], abs=0.05)
     assert quoted("Both give {},") * 2 == approx(
         [lesson.G2, lesson.statistics["ratio"]["history7"]], abs=0.005
     )
@@ -105,12 +108,14 @@ def test_a_wrong_model_misleads_every_test(lesson, quoted):
 
 
 def test_the_quiz_under_the_2pl(lesson, quoted):
-    flagged, fit = set(lesson.ratio_2pl.flagged), lesson.ratio_2pl.fit
+    flagged, fit = set(lesson.ratio_2pl.flagged), lesson.free_2pl
+    assert "history7" in lesson.anchors_2pl
     assert chi2.sf(2 * lesson.gain, lesson.extra) < 1e-30
     counts = [len(flagged), len(lesson.both)]
     assert quoted("The 2PL flags {} items, and only {} of") == counts
     assert quoted("review the {} items") + quoted("with the {} on which") == counts
-    assert len(flagged - set(dk.wald(lesson.quiz, lesson.anchors, "2pl").flagged)) <= 1
+    by_wald = set(dk.wald(lesson.quiz, lesson.anchors_2pl, "2pl").flagged)
+    assert by_wald < flagged and quoted("find all but {} of") == [len(flagged - by_wald)]
     slopes = fit.items["slope"].unstack()
     assert slopes.loc["history7"].min() > slopes.loc[lesson.anchors].max().max()
     assert fit.groups.loc["female", "mean"] < 0

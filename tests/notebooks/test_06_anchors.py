@@ -23,6 +23,7 @@ def test_the_hasty_analysis(lesson, quoted):
         (table["effect"] > 0).sum(),
     ]
     assert quoted("is put at {}.") == approx([lesson.fitted], abs=0.005)
+    assert lesson.fitted + 3 * lesson.hasty.fit.groups.loc["2", "mean_se"] < 0
     assert gap.between(*quoted("huddle between {} and {}.")).sum() == 9
     assert [gap.index[0], *gap.index[-3:]] == ["hesse", "payflow", "planning", "quad"]
     assert -gap[lesson.first_three].mean() == approx(lesson.fitted, abs=0.1)
@@ -87,6 +88,53 @@ def test_the_vote_and_the_strategies(lesson, quoted):
     *selected, on_record = (result.parameters.mean[1] for result in results.values())
     said = quoted("runs from {} to {}, against {} from")
     assert said == approx([min(selected), max(selected), on_record], abs=0.005)
+    means, errors = np.transpose(
+        [result.fit.groups.loc["2", ["mean", "mean_se"]] for result in results.values()]
+    )
+    assert 1.96 * errors == approx([0.25] * 4, abs=0.04)
+    assert means[0] > 2.5 * errors[0] and abs(means[1]) < errors[1] / 2
+    assert quoted("counts {} tests and not {}.") == [13, results["sparse"].table["p"].count()]
+
+    verdict = lesson.verdict
+    assert verdict.flagged == results["on record"].flagged
+    assert (verdict.table.loc[["quad", "planning", "payflow"], "size"] == "large").all()
+    assert verdict.table.loc["hesse", "effect_low"] > 0
+    mean, se = verdict.fit.groups.loc["2", ["mean", "mean_se"]]
+    assert (np.abs(means - mean) < 1.96 * se).all()
+
+
+def test_who_has_the_dif(lesson, quoted):
+    assert np.ptp(lesson.by_share["0 bad anchors"]) < 0.015
+    *errors, few, many = quoted("climbs from {}% to {}% as the share goes from {}% to {}%")
+    ends = lesson.rates.query("bad_anchors == 5").set_index("dif_percent").loc[[few, many]]
+    assert errors == approx(100 * ends["estimate"].to_numpy(), abs=0.5)
+    margins = 50 * (ends["high"] - ends["low"]).to_numpy()
+    assert quoted("only about {} points") * 2 == approx(margins, abs=0.6)
+    means = dk.published("carroll_group_means").query("statistic == 'mean'")
+    by_ability = 100 * means.groupby(means["latent_mean"] < 0)["estimate"].mean()
+    assert quoted("was weak: {}% against {}%") == approx(by_ability.tolist())
+
+
+def test_three_verdicts():
+    explorer = dk.explore.three_verdicts()
+    detect, wald, by_score = "dk.detect", "Wald-1", "Mantel-Haenszel"
+
+    def shown(preset):
+        """The methods whose Type I error is clearly above 5%, the errors and the powers."""
+        frame = press(explorer, preset)
+        too_high = {row["method"] for row in frame.data["type_1_error"] if row["low"] > 0.06}
+        return too_high, *percentages(frame).values()
+
+    too_high, _, opening = shown("Reset")
+    assert not too_high and min(opening.values()) > 75
+    assert shown("Impact")[0] == {by_score}
+    too_high, _, power = shown("Impact and guessing")
+    assert too_high == {wald, by_score} and power[detect] < min(opening[detect], power[wald])
+    too_high, error, power = shown("Two bad anchors")
+    assert too_high == {wald, by_score} and min(error[wald], error[by_score]) > 50
+    assert max(power[wald], power[by_score]) < 20 < 70 < power[detect]
+    _, _, power = shown("Crossing curves")
+    assert power[by_score] < 20 < 80 < min(power[detect], power[wald])
 
 
 def test_contamination(quoted):

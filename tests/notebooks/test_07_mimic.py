@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 from scipy.stats import chi2
 
 import difkit as dk
@@ -90,7 +90,40 @@ def test_the_clinic(lesson, quoted):
 
 
 def test_the_exercises_on_age(lesson, quoted):
-    said = quoted("Fifty years are {} SDs, so the odds are multiplied by {}.")
+    said = quoted("Fifty years are {} SDs, so the odds are multiplied by {},")
     assert said == [round(50 / lesson.age.std(), 1), round(lesson.odds_ratio, 2)]
     before = lesson.clinic.fit.traits["mean"]["age"]
     assert quoted("goes from {} to {}:") == approx([before, lesson.age_impact], abs=0.005)
+
+
+def test_the_intervals(lesson, quoted):
+    first, final = lesson.result.final_model, lesson.final
+    margins = [
+        first.traits["mean_se"]["focal"],
+        first.effects["beta_se"]["item01", "focal"],
+        first.effects["omega_se"]["item08", "focal"],
+    ]
+    said = quoted("about {} either way for the impact and {} to {} for")
+    assert said == approx(1.96 * np.array(margins), abs=0.05)
+    margin = 1.96 * final.traits["mean_se"]["male"]
+    assert quoted("same age, give or take {},") == approx([margin], abs=0.005)
+
+    ends = np.array([-1.96, 1.96])
+    beta, se = final.effects.loc[("self_harm", "male"), ["beta", "beta_se"]]
+    assert quoted("wide: from {} to {} times") == approx(np.exp(beta + ends * se), abs=0.05)
+    beta, se = final.effects.loc[("worth", "age"), ["beta", "beta_se"]]
+    assert quoted('yourself"), give or take {}.') == approx([1.96 * se], abs=0.005)
+    odds = np.exp((beta + ends * se) * 50 / lesson.age.std())
+    assert quoted("with an interval from {} to {}. Across") == approx(odds, abs=0.005)
+    errors = np.array([one.fit.traits["mean_se"]["age"] for one in (lesson.clinic, lesson.rival)])
+    assert quoted("margin of only about {}.") * 2 == approx(1.96 * errors, abs=0.005)
+
+    crossing, shifted = (lesson.power.loc[kind] for kind in ("crossing", "shifted"))
+    assert crossing["high"]["uniform"] < crossing["low"]["interaction"]
+    assert shifted["low"]["uniform"] < shifted["high"]["interaction"]
+
+
+def test_the_probit_curve_is_nearly_the_logistic(quoted):
+    z = np.linspace(-5, 5, 201)
+    (factor,), (within,) = quoted("Multiply them by {} to"), quoted("stays within {} of")
+    assert np.abs(ndtr(z) - expit(factor * z)).max() < within

@@ -62,6 +62,39 @@ def test_the_colleagues_analysis(lesson, quoted):
 
 
 @pytest.mark.stan
+def test_how_much_rests_on_the_prior(lesson, quoted):
+    weak, published = lesson.checks.values()
+    (notable,) = quoted("From {} upward it deserves")
+    assert weak["sensitivity"] < notable < published["sensitivity"]
+    assert weak["weaker_mean"] == approx(weak["mean"], abs=0.05)
+    assert max(weak["p"], weak["weaker_p"]) < 0.05
+    assert published["weaker_mean"] < 2 * published["mean"] < 0
+    assert published["weaker_p"] < 0.05 < published["p"]
+
+
+@pytest.mark.stan
+def test_ordered_answers(lesson):
+    low, high = lesson.betas["low"], lesson.betas["high"]
+    assert low["self_harm"] > 0 > high["appetite"] and low["worth"] < 0 < high["worth"]
+    likelihood_only = dk.mimic(lesson.phq, ["mood", "sleep"], "graded", form="uniform").fit.effects
+    for item in ("self_harm", "appetite", "worth"):
+        assert lesson.betas["mean"][item] == approx(likelihood_only["beta"][item, "male"], abs=0.05)
+
+
+@pytest.mark.stan
+def test_the_applied_analysis(lesson, quoted):
+    true, ours, snap = lesson.true, lesson.ours, lesson.snap
+    assert quoted("groups of {}, {} and {} US") == snap.group_sizes.tolist()
+    said = quoted("Of his {} effects we find {}, and we add {} that")
+    assert said == [len(true), len(ours & true), len(ours - true)]
+    assert quoted("and {} unadjusted intervals") == [lesson.applied.intervals["low"].count()]
+    first, second = quoted("means of {} and {},")
+    groups = lesson.applied.final_model.groups
+    assert groups["mean_low"]["focal1"] < first < groups["mean_high"]["focal1"]
+    assert second < groups["mean_low"]["focal2"]
+
+
+@pytest.mark.stan
 def test_a_chain_stays_at_the_mirrored_peak(lesson, quoted):
     said = quoted("slope near {} and the other near {},")
     assert said == approx(lesson.slope.mean(axis=1), abs=0.15)
@@ -75,7 +108,7 @@ def test_a_chain_stays_at_the_mirrored_peak(lesson, quoted):
 def test_the_exercises(lesson, quoted):
     mean, vote = quoted("The mean is {}. The data get {}%")
     assert [mean, vote / 100] == approx(lesson.posterior_mean / np.array([1, -0.6]), abs=0.005)
-    assert quoted("About {}. That") == [round(lesson.probability, 1)]
+    assert quoted("About {}. That") == approx([lesson.probability], abs=0.02)
     assert quoted("From an SD of {} upward") == [lesson.smallest_sd]
 
 

@@ -88,7 +88,7 @@ def test_the_sweep(quoted):
 
     design = dk.designs.harpole()
     slope, sd = design.truth(seed=1).slope[0].mean(), np.sqrt(1.25 / 2)
-    said = quoted("={}$, so slopes that average {} shrink by {}%, or {}:")
+    said = quoted("={}$, so the model") + quoted("slopes that average {} shrink by {}%, or {}:")
     assert said == [round(x, 2) for x in (sd, slope, round(100 * (1 - sd)), slope * (1 - sd))]
     assert -said[-1] == approx(bias["Bayesian, equal SDs"][0.5], abs=0.07)
 
@@ -122,7 +122,8 @@ def test_the_rerun_against_the_published_study(lesson, quoted):
 def test_the_repair(lesson, quoted):
     fit, statistic = lesson.repaired.fit, lesson.repaired.sd_test["statistic"]["focal"]
     assert quoted("comes out at {},") == approx([fit.traits["sd"]["focal"]], abs=0.005)
-    assert quoted("a chi-square of {} on") == approx([statistic], abs=0.5)
+    assert quoted("give or take {}, for a true") == approx([1.96 * lesson.sd_se], abs=0.005)
+    assert quoted("A chi-square of {} on") == approx([statistic], abs=0.5)
     assert 2 * (fit.loglik - lesson.classical.fit.loglik) == approx(statistic, abs=0.05)
     assert fit.loglik == approx(lesson.wald.fit.loglik, abs=0.01)
 
@@ -142,3 +143,6 @@ def test_the_exercises(lesson, quoted):
     sd, more = quoted("SD is {} of the men's, and ignoring that sends {} more")
     assert sd == approx(lesson.free_sd.sd_test["sd_ratio"]["female"], abs=0.005)
     assert more == len(lesson.one_sd.flagged) - len(lesson.free_sd.flagged)
+    margin = 1.96 * lesson.free_sd.fit.traits["sd_se"]["female"]
+    assert quoted("uncertain by about {} either") == approx([margin], abs=0.005)
+    assert sd + margin < 1

@@ -1,5 +1,7 @@
 """Each number and claim in the lesson's prose, against what the learner will see."""
 
+import re
+
 import nbformat
 import numpy as np
 import pytest
@@ -83,9 +85,11 @@ def test_bad_anchors_and_the_final_plan(lesson, quoted):
     cells = nbformat.read(NOTEBOOKS / "solutions" / "11_plan_a_study.ipynb", 4).cells
     printed = "".join(output.get("text", "") for c in cells for output in c.get("outputs", []))
     power, small, large = quoted("down to {}%") + quoted("Type I error from {}% to {}%")
-    assert f"800 people: power {power:.0f}%, Type I error {small:.0f}%" in printed
-    assert large == round(100 * lesson.error)
-    assert lesson.power > 0.9
+    line = re.search(r"800 people: power (\d+)% .*, Type I error (\d+)% \(\d+% to (\d+)%", printed)
+    assert [power, small] == [int(line[1]), int(line[2])]
+    assert large == round(100 * lesson.error.estimate)
+    assert 100 * lesson.error.low > int(line[3]) + 10
+    assert lesson.power.estimate > 0.9
     assert f"\nPower: {quoted('found {}% of the DIF')[0]:.0f}% (" in printed
 
 
@@ -96,3 +100,9 @@ def test_the_exercises(lesson, quoted):
     assert quoted("About {}, twice") == approx([lesson.needed], abs=10)
     assert (lesson.rare_se / lesson.se) ** 2 == approx(2, abs=0.15)
     assert quoted("Power falls to {}%") == approx([100 * lesson.lopsided_power], abs=0.5)
+
+
+def test_the_first_fit_would_count_noise_as_dif(lesson, quoted):
+    truth = dk.Design.from_fit(lesson.fit).truth(seed=1)
+    assert quoted("noise as {} items with DIF") == [truth.uniform.sum()]
+    assert truth.uniform.sum() == len(lesson.pilot.items) - len(lesson.bus_items)

@@ -37,7 +37,12 @@ def test_the_quiz_and_its_tree(quoted, tree):
     assert quoted("groups of {}, {}, {} and {}.") == tree.leaves["n"].tolist()
     assert tree.difficulties.loc["economy1", 3] - tree.difficulties.loc["economy1", 7] > 2
     assert quoted("Gender moves {} items") == [len(tree.splits["items"][1])]
-    effects = tree.effects["signed_difference"].unstack()[tree.nodes[6].rule]
+    men = dk.detect(tree.split_data(5), model="rasch")
+    assert men.comparisons == (tree.split_data(5).groups[1],) and ">" in men.comparisons[0]
+    effects = men.table["effect"]
+    six = men.table.loc[tree.splits["items"][5]]
+    clear = six.query("effect_low > 0 or effect_high < 0")
+    assert clear.index.tolist() == ["economy1", "economy4"]
     favoured = {item: effects[item] > 0 for item in tree.splits["items"][5]}
     assert favoured == dict.fromkeys(["politics6", "economy1", "economy4", "economy8"], True) | {
         "science6": False,
@@ -104,8 +109,10 @@ def test_the_lasso_on_known_truth(quoted):
     assert quoted("At step {}, just") == [first_clean] == [result.chosen + 1]
     assert quoted("By the end {} items") == [result.path["selected"].iloc[-1]]
     effects = (result.penalised_effects(), result.refit.effects)
-    said = quoted("is only {}, and the refit restores it to {}.")
+    said = quoted("is only {}, and the refit (`beta`) restores it to {},")
     assert said == approx([e["beta"]["item01", "language=second"] for e in effects], abs=0.005)
+    margin = 1.96 * result.refit.effects["beta_se"]["item01", "language=second"]
+    assert quoted("give or take {} for") == approx([margin], abs=0.005)
     by_aic = result.sizes.loc[result.path["aic"].idxmin()] > 0
     assert quoted("selects {} items, of which {} are") == [by_aic.sum(), by_aic[4:].sum()]
 

@@ -38,6 +38,8 @@ def test_the_covariate(quoted):
     data = hidden_classes(overlap=0.75).sample(seed=2)
     result = dk.mixture(data, model="rasch", classes=2, covariates="group", starts=3)
     assert quoted("are {} higher") == [round(result.class_effects["log_odds"].iloc[1], 1)]
+    margin = 1.96 * result.class_effects["se"].iloc[1]
+    assert quoted("give or take {} for") == approx([margin], abs=0.05)
     (a, b), (c, d) = hidden_classes(overlap=0.75).people
     said = quoted("The truth is {}, an odds ratio of {}.")
     assert said == approx([np.log(a * d / (b * c)), a * d / (b * c)], abs=0.05)

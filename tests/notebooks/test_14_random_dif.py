@@ -37,6 +37,8 @@ def test_shrinking_by_hand(quoted):
     assert quoted("So {}% of the variance") == approx([100 * weight], abs=0.5)
     items, means, log_sds, tau = quick(SURVEY, groups="random").spread["mean"]
     assert items > means > tau > 3 * log_sds
+    low, high = quick(SURVEY, groups="random").spread[["low", "high"]].iloc[-1]
+    assert quoted("reaches about {} to each") == approx([(high - low) / 2], abs=0.005)
     assert quoted(": {}, beside your {}.") == approx([tau, alone.std() * weight**0.5], abs=0.005)
     truth = beyond_item_and_group(DESIGN.truth(seed=1).difficulty[..., 0])
     errors = [typical(alone - truth), typical(weight * alone - truth)]
@@ -98,9 +100,10 @@ def test_doing_explains_the_questionnaire(quoted):
     before, after = (result.spread["mean"]["DIF", "male"] for result in (plain, explained))
     said = quoted("an SD of about {} logits") + quoted("falls to about {},")
     assert said == approx([before, after], abs=0.05)
+    assert plain.spread["low"]["DIF", "male"] > 0.2
     assert 1 - (after / before) ** 2 == approx(0.75, abs=0.07)
     effect = explained.property_effects.iloc[0]
-    said = quoted("about {} logits less than it costs women, with an interval from {} to {}.")
+    said = quoted("about {} logits less than") + quoted("between about {} and {}.")
     assert said == approx(effect[["mean", "low", "high"]].tolist(), abs=0.07)
 
     both = quick(data, properties=do | shout).property_effects
