@@ -36,7 +36,9 @@ def test_linking(lesson, quoted):
 
 def test_the_statistic_and_its_parts(lesson, quoted):
     table, parts = lesson.result.table, lesson.result.contrasts["statistic"].xs("focal", level=1)
-    assert quoted("here at {}. A") == approx([lesson.covariance[0, 1] / lesson.se.prod()], abs=0.005)
+    assert quoted("here at {}. A") == approx(
+        [lesson.covariance[0, 1] / lesson.se.prod()], abs=0.005
+    )
     assert table.loc["item04", "statistic"] == approx(lesson.W)
     assert quoted("has your {},") == approx([lesson.W], abs=0.005)
     assert quoted("it is only {},") == approx([table.loc["item04", "effect"]], abs=0.005)
