@@ -109,9 +109,9 @@ def _translation(message: str) -> str:
     """The library's messages name Python arguments, so say how to type one here."""
     if "overwrite=True" in message:
         return "\nOn the command line, overwrite=True is --overwrite."
-    if named := re.search(rf"\b({'|'.join(READ | ANALYSIS)})=", message):
-        name = named[1]
-        return f'\nOn the command line, {name}=VALUE is --{name} "VALUE".'
+    if named := dict.fromkeys(re.findall(rf"\b({'|'.join(READ | ANALYSIS)})=", message)):
+        options = ", ".join(f'{name}=VALUE is --{name} "VALUE"' for name in named)
+        return f"\nOn the command line, {options}."
     return ""
 
 

@@ -29,7 +29,7 @@ COMMANDS = {
     "standard_errors": Command(("standard_errors",), 200, harpole_tables.standard_errors),
     "latent_sd": Command(("latent_sd",), 200, harpole_tables.latent_sd),
     "carroll": Command(("carroll_three", "carroll_six"), 500, carroll_tables.carroll),
-    "selected_anchors": _follow_up("selected_anchors", 10),
+    "selected_anchors": _follow_up("selected_anchors", 5),
     "both_directions": _follow_up("both_directions", 10),
     "twelve_groups": _follow_up("twelve_groups", 20),
 }

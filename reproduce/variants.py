@@ -12,6 +12,7 @@ from difkit.bayes.fit import BayesianFit
 from difkit.bayes.result import BayesianResult, bayesian_result
 from difkit.bayes.sampling import Settings
 from difkit.fitting.contrasts import contrasts_of
+from difkit.fitting.estimates import item_estimates
 from difkit.fitting.latent_result import LatentResult, latent_result
 from difkit.fitting.wald_tests import wald_tests
 from difkit.results.reasons import NO_NOTE, Note, Reason
@@ -37,7 +38,8 @@ def wald_with(
         for covariance in fit.item_covariances:
             covariance *= np.eye(len(data.groups))[:, None, :, None]
     contrasts = contrasts_of(data.groups)
-    return latent_result(se, fit, contrasts, *wald_tests(fit, contrasts), "none", 0.05)
+    findings = wald_tests(item_estimates(fit, contrasts))
+    return latent_result(se, fit, contrasts, findings, "none", 0.05)
 
 
 class _ShortRun(BayesianFit):

@@ -36,14 +36,10 @@ def test_an_awkward_file_is_settled_by_the_options_that_the_messages_name(exam):
     raw.to_csv("raw.csv", sep=";", index=False, encoding="cp1252")
     pd.DataFrame({"item": exam.columns[1:], "key": "A"}).to_csv("key.csv", index=False)
     command = ["report", "raw.csv", "--group=group", "--key", "key.csv", "--tables", "tests.csv"]
-    for name, value in {
-        "encoding": "cp1252",
-        "ignore": "id",
-        "missing": "-1",
-        "blank": "wrong",
-    }.items():
-        with pytest.raises(SystemExit, match=f"{name}=VALUE is --{name}"):
-            main(command)
+    with pytest.raises(SystemExit) as refusal:  # one message names all that the file needs
+        main(command)
+    for name, value in {"ignore": "id", "missing": "-1", "blank": "wrong"}.items():
+        assert f"{name}=VALUE is --{name}" in str(refusal.value)
         command += [f"--{name}", value]
     main([*command, "--anchors", "item17", "item18,item19", "--anchors=item20", "--alpha=0.01"])
     exam["item01"] = [0, None, *exam["item01"][2:]]

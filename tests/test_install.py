@@ -63,7 +63,9 @@ def test_it_checks_itself_and_reports_on_a_file(site, installed, tmp_path):
     assert f"difkit at {site / 'difkit'}" in installed(site / "bin/difkit", "check")
     data = site / "difkit/bundled/data/phq9.csv"
     options = ["--group", "ethnicity", "--ignore", "gender", "age"]
-    assert "show DIF" in installed(sys.executable, "-m", "difkit", "report", data, *options)
+    assert "tested items show" in installed(
+        sys.executable, "-m", "difkit", "report", data, *options
+    )
     assert "<polyline" in (tmp_path / "phq9_report.html").read_text("utf-8")
     assert (site / "difkit/explore/transfer.js").is_file()
 

@@ -131,11 +131,11 @@ def _votes(differences: list[ItemDifferences], n_items: int) -> tuple[Flags, Vot
         pull[items], stiffness[items] = (score.mT @ by_link)[:, 0], by_link.mT @ precision @ by_link
         df[items] = one.tested[..., :STEP].reshape(n, -1).sum(axis=1)
     # Weights and clusters make the estimates vary more than the model says, by this factor.
-    design_effect = sum(np.vdot(one.precision, one.covariance) for one in differences)
-    design_effect /= sum(one.tested.sum() for one in differences)
+    n_tested = sum(int(one.tested.sum()) for one in differences)
+    effect = sum(float(np.vdot(one.precision, one.covariance)) for one in differences) / n_tested
     testable = df > 0
-    scaled = (part[testable] / design_effect for part in (at_zero, pull, stiffness))
-    return testable, Votes(*scaled, df[testable])
+    at_zero, pull, stiffness = (part[testable] / effect for part in (at_zero, pull, stiffness))
+    return testable, Votes(at_zero, pull, stiffness, df[testable])
 
 
 def _nested_sets(votes: Votes) -> Flags:

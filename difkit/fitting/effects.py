@@ -49,7 +49,7 @@ def item_effect_sizes(fit: IRTFit, contrasts: Floats) -> dict[str, Floats]:
             guessing = layout.guessing[layout.item[layout.guessing] == item]
             # Curves with unequal floors enclose an infinite area, so both get their mean floor.
             height = 1 - expit(pair[:, guessing]).sum() / 2
-            between = areas(pair[:, slope], pair[:, intercepts], layout.partial_credit[item])
+            between = areas(pair[:, slope], pair[:, intercepts], bool(layout.partial_credit[item]))
             area = height * np.array(between)
             signed[item, comparison], unsigned[item, comparison] = area
     focal_curves, _ = item_gaps(fit, contrasts.clip(0), FINE)

@@ -21,6 +21,8 @@ N_POINTS = 10  # on a curve
 def item_fit_table(fit: Fitted, by_group: bool) -> pd.DataFrame:
     """See `IRTFit.item_fit`."""
     data, tables = fit.data, _tables(fit)
+    statistic: Floats
+    people: Floats
     statistic, cells, people = np.zeros((3, len(data.items), len(data.groups)))
     for group, table in enumerate(tables.values()):
         people[:, group] = table.observed.sum(axis=(1, 2))
@@ -30,7 +32,7 @@ def item_fit_table(fit: Fitted, by_group: bool) -> pd.DataFrame:
         statistic[:, group] /= table.design_effect
     tested = cells > 0
     statistic, people = statistic * tested, people * tested
-    df = cells - _parameters_spent(fit, people)
+    df: Floats = cells - _parameters_spent(fit, people)
     notes = fit.trouble.reasons.T.copy()
     notes[~fit.trouble.no_curve.T & ~fit.trouble.unseen.T] = NO_NOTE
 

@@ -52,7 +52,7 @@ def _table(items: Sequence[str], groups: list[FittedGroup], n_tables: int) -> pd
     known = np.isfinite(q3)
     adjusted = q3 - (np.average(q3[known], weights=n[known]) if known.any() else np.nan)
     # A correlation's standard error is about 1 / sqrt(n), and Bonferroni allows for many pairs.
-    beyond_chance = adjusted * np.sqrt(n) > -ndtri(ALPHA / max(known.sum() * n_tables, 1))
+    beyond_chance = adjusted * np.sqrt(n) > -ndtri(ALPHA / max(int(known.sum()) * n_tables, 1))
     flagged = pd.arrays.BooleanArray((adjusted > LARGE) & beyond_chance, mask=~known)
     why_not = str(Reason.TOO_FEW_IN_PAIR.note(people=FEWEST_IN_PAIR))
     return pd.DataFrame(
@@ -63,7 +63,9 @@ def _table(items: Sequence[str], groups: list[FittedGroup], n_tables: int) -> pd
             "flagged": flagged,
             "note": np.array([why_not, ""], dtype=object)[known.astype(int)],
         },
-        index=pd.MultiIndex([items, items], list(pairs), names=["item", "other"]),
+        index=pd.MultiIndex(
+            [list(items)] * 2, [p.tolist() for p in pairs], names=["item", "other"]
+        ),
     )
 
 

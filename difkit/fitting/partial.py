@@ -47,7 +47,7 @@ class Partial:
         tested = ~np.isnan(by_item.p)
         strongest = np.where(tested, by_item.p, np.inf).argmin(axis=1)
         worst = by_item[np.arange(len(tested)), strongest]
-        cells_per_item = tested.sum() / max(tested.any(axis=1).sum(), 1)
+        cells_per_item = tested.sum() / max(int(tested.any(axis=1).sum()), 1)
         omnibus = replace(
             worst,
             p=np.minimum(worst.p * cells_per_item, 1),
@@ -130,7 +130,7 @@ def free_misfitting_cells(fit: IRTFit, judge: Judge, alpha: float) -> Partial:
     free = np.zeros(comparable.shape, dtype=bool)
     misfit, tests = judge(fit, comparable)
     while True:
-        threshold = alpha / max(np.count_nonzero(~np.isnan(tests.p)), 1)
+        threshold = alpha / max(int(np.count_nonzero(~np.isnan(tests.p))), 1)
         misfitting = (tests.p < threshold) & ~free
         more = _with_worst_cells(calibration, free, np.where(misfitting, misfit, 0))
         if np.array_equal(more, free):

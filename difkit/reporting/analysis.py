@@ -155,7 +155,7 @@ class Analysis:
         """Each item's expected score, with a row per theta and a column per group."""
         table, groups = self.result.curves(), list(self.data.groups)
         wide = table.pivot(index="theta", columns=["item", "group"], values="expected")
-        return {item: wide[item][groups] for item in self.data.items}
+        return {item: pd.DataFrame(wide[item])[groups] for item in self.data.items}
 
     @cached_property
     def whole_test(self) -> Attempt[pd.DataFrame]:

@@ -54,7 +54,7 @@ def _sizes(analysis: Analysis) -> str:
     return (
         f"{analysis.result.describe_sizes()} The effect on {largest} is "
         f"{number(table['effect'][largest], '+.3f')} points "
-        f"{_interval(table.loc[largest], 'effect', '+.3f')}."
+        f"{_interval(table.iloc[0], 'effect', '+.3f')}."
     )
 
 

@@ -48,6 +48,7 @@ class CovariateDesign(Design):
         model: the model that methods are told to fit. By default they choose.
         groups, item_names: names in place of "reference", "focal" and "item01", "item02", ...
         condition: labels that tell this design from others in a study's tables.
+        true_model: "graded" or "gpcm": the model from which any ordered items are drawn.
 
     >>> items = Items(slope=np.ones(8), difficulty=np.linspace(-1, 1, 8))
     >>> design = CovariateDesign(sizes=(300, 200), items=items, covariates={"age": range(18, 71)})

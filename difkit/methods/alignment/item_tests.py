@@ -51,7 +51,7 @@ def item_tests(uncertainty: Uncertainty, usable: Flags, alpha: float) -> Finding
             )
             statistic[item], df[item] = estimates.omnibus()
 
-            others = estimates.invariant_others(answered[groups, item], alpha)
+            others = estimates.invariant_others(answered[groups, item].astype(float), alpha)
             z, differences = estimates.against(others)
             parts[:, item, groups], shift[:, item, groups] = (
                 in_kind @ z.T**2,

@@ -82,7 +82,7 @@ class AlignmentResult(CellResult):
     def noninvariant_share(self) -> float:
         """The share of the tested slopes and intercepts that are flagged."""
         p = np.array([self.adjusted(self.by_comparison[kind]) for kind in PARAMETERS])
-        return float((p < self.alpha).sum() / max((~np.isnan(p)).sum(), 1))
+        return float((p < self.alpha).sum() / max(int(np.count_nonzero(~np.isnan(p))), 1))
 
     def plot_groups(self) -> Chart:
         """Chart the groups' means with 95% intervals."""

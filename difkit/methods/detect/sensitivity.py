@@ -13,16 +13,17 @@ from difkit.fitting.calibration import Calibration
 from difkit.irt.families import FAMILIES
 from difkit.methods.detect.item_tests import omnibus_tests
 from difkit.methods.mantel_haenszel import mantel_haenszel
-from difkit.results import Adjustment, adjust_p
+from difkit.results import adjust_p
 
 # Each item model's nearest rival.
 RIVALS = {"rasch": "2pl", "1pl": "2pl", "2pl": "3pl", "3pl": "2pl"}
 ORDERED_RIVALS = {"graded": "gpcm", "gpcm": "graded", "pcm": "gpcm"}
 
 
-def sensitivity(link: Link, flagged: list[str], adjust: Adjustment, alpha: float) -> pd.DataFrame:
+def sensitivity(link: Link, flagged: list[str], adjust: str, alpha: float) -> pd.DataFrame:
     """A row for each other analysis, with the flags that it would add and drop."""
-    items, rows = np.array(link.calibration.data.items), {}
+    items = np.array(link.calibration.data.items)
+    rows: dict[str, dict[str, object]] = {}
     for name, p_values in _analyses(link):
         try:
             p = p_values()

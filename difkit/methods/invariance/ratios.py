@@ -63,5 +63,6 @@ def _summed_design_effects(fit: IRTFit) -> float:
     trace, at_once = 0.0, 1 + MOST_NUMBERS // size
     for start in range(0, size, at_once):
         unit_vectors = np.eye(size, min(at_once, size - start), k=-start)
-        trace += np.trace(covariance.inverse @ covariance.filling(unit_vectors), offset=-start)
+        columns = covariance.inverse @ covariance.filling(unit_vectors)
+        trace += float(columns.diagonal(-start).sum())
     return trace

@@ -107,7 +107,7 @@ class RMSDResult(CellResult):
         decision, *others = super().describe()
         p = self.by_comparison["total"].p
         unconfirmed = (p < 1) & ~self.flagged_cells.to_numpy(bool, na_value=False)
-        if count := np.count_nonzero(unconfirmed):
+        if count := int(np.count_nonzero(unconfirmed)):
             others.insert(0, f"Above the cut-off, but within chance: {counted(count, 'cell')}.")
         if not np.array_equal(self.deviations.rmsd > self.cutoff, (p < 1).T):
             others.append(REFITS)
