@@ -134,8 +134,12 @@ def _votes(differences: list[ItemDifferences], n_items: int) -> tuple[Flags, Vot
     n_tested = sum(int(one.tested.sum()) for one in differences)
     effect = sum(float(np.vdot(one.precision, one.covariance)) for one in differences) / n_tested
     testable = df > 0
-    at_zero, pull, stiffness = (part[testable] / effect for part in (at_zero, pull, stiffness))
-    return testable, Votes(at_zero, pull, stiffness, df[testable])
+    return testable, Votes(
+        at_zero=at_zero[testable] / effect,
+        pull=pull[testable] / effect,
+        stiffness=stiffness[testable] / effect,
+        df=df[testable],
+    )
 
 
 def _nested_sets(votes: Votes) -> Flags:
