@@ -288,7 +288,7 @@ sizes[["signed_difference", "signed_difference_low", "signed_difference_high"]].
 
 # %% [markdown]
 # At the same level of depression, the Other Hispanic group reports less tiredness than White
-# adults, by 0.18 of a point, with an interval from 0.10 to 0.27. The other three estimates lean the
+# adults, by 0.19 of a point, with an interval from 0.10 to 0.27. The other three estimates lean the
 # same way, but are smaller, and the Black group's interval covers zero. With 5,093 people,
 # significant need not mean large. And all of this takes four selected anchors as given.
 # [Lesson 10](10_real_data.ipynb) allows for the doubt about them, and is left with much less.

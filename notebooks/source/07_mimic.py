@@ -408,9 +408,10 @@ check("7.4", age_impact)
 
 # %% [markdown] tags=["solution"]
 # The path goes from -0.03 to -0.07: the item's direct effect has been rerouted through the trait,
-# and older people now seem less depressed, as each estimate has a margin of only about 0.04. An
-# anchor must be free of DIF for *every* cause in the model, and `dk.select_anchors` compares only
-# the groups. That goes for `sleep` too, so report both.
+# and older people now seem less depressed. Each interval reaches about 0.05 to each side, so the
+# first covers zero and the second does not. An anchor must be free of DIF for *every* cause in the
+# model, and `dk.select_anchors` compares only the groups. That goes for `sleep` too, so report
+# both.
 
 # %% [markdown]
 # Which of this lesson's exercises have you got right?

@@ -116,7 +116,9 @@ def test_the_intervals(lesson, quoted):
     odds = np.exp((beta + ends * se) * 50 / lesson.age.std())
     assert quoted("with an interval from {} to {}. Across") == approx(odds, abs=0.005)
     errors = np.array([one.fit.traits["mean_se"]["age"] for one in (lesson.clinic, lesson.rival)])
-    assert quoted("margin of only about {}.") * 2 == approx(1.96 * errors, abs=0.005)
+    assert quoted("reaches about {} to each") == approx([1.96 * errors.mean()], abs=0.005)
+    assert -lesson.clinic.fit.traits["mean"]["age"] < 1.96 * errors[0]
+    assert -lesson.age_impact > 1.96 * errors[1]
 
     crossing, shifted = (lesson.power.loc[kind] for kind in ("crossing", "shifted"))
     assert crossing["high"]["uniform"] < crossing["low"]["interaction"]
