@@ -66,7 +66,7 @@ def test_it_checks_itself_and_reports_on_a_file(site, installed, tmp_path):
     assert "tested items show" in installed(
         sys.executable, "-m", "difkit", "report", data, *options
     )
-    assert "<polyline" in (tmp_path / "phq9_report.html").read_text("utf-8")
+    assert "Curves of the flagged items" in (tmp_path / "phq9_report.html").read_text("utf-8")
     assert (site / "difkit/explore/transfer.js").is_file()
 
 

@@ -122,7 +122,7 @@ def stans_surplus(fit):
 def test_nuts_agrees_with_the_approximation(case):
     rough = CASES[case](engine="laplace")
     # Short runs, judged here by their agreement and not by the sampler's checks.
-    fit = CASES[case](draws=300, warmup=150, retries=0, progress=False).fit
+    fit = CASES[case](draws=800, warmup=150, retries=0, progress=False).fit
     assert fit.draws.diagnostics.r_hat < 1.06
     assert np.ptp(stans_surplus(fit)) < 0.01
     passed = replace(fit.draws, diagnostics=replace(fit.draws.diagnostics, problems=()))
@@ -143,7 +143,7 @@ def test_nuts_agrees_with_the_approximation(case):
 def test_a_run_that_fails_its_checks_gives_no_numbers():
     result = CASES["random_fixed"](draws=20, warmup=20, retries=0, progress=False)
     assert result.untested == list(AGGRESSION.items)
-    assert "sampling failed its checks" in repr(result)
+    assert "the sampler failed its checks" in repr(result)
     assert result.spread.isna().all(axis=None) and result.property_effects.isna().all(axis=None)
     with pytest.raises(ValueError, match="nothing to draw"):
         result.plot_map()

@@ -83,6 +83,8 @@ def test_upload_pick_analyse_and_download(tmp_path, monkeypatch):
         page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         opened = page.context.browser.new_page(offline=True, java_script_enabled=False)
         opened.goto(report.as_uri())
-        expect(opened.get_by_role("img", name=f"Expected score on {ITEM}")).to_be_visible()
+        curves = opened.get_by_role("img", name="Curves of the flagged items")
+        expect(curves).to_be_visible()
+        expect(curves).to_contain_text(ITEM)
     assert refused == []
     assert [path.name for path in served.glob("[!.]*")] == ["form.ipynb"]
