@@ -122,7 +122,8 @@ def stans_surplus(fit):
 def test_nuts_agrees_with_the_approximation(case):
     rough = CASES[case](engine="laplace")
     # Short runs, judged here by their agreement and not by the sampler's checks.
-    fit = CASES[case](draws=800, warmup=150, retries=0, progress=False).fit
+    draws = 800 if case == "fixed_random" else 300  # it has an SD for each item, and each is noisy
+    fit = CASES[case](draws=draws, warmup=150, retries=0, progress=False).fit
     assert fit.draws.diagnostics.r_hat < 1.06
     assert np.ptp(stans_surplus(fit)) < 0.01
     passed = replace(fit.draws, diagnostics=replace(fit.draws.diagnostics, problems=()))
