@@ -23,7 +23,7 @@ LEVEL = 0.05
 def rank_by_all_others(calibration: Calibration, n: int) -> Ranking:
     """Woods (2009): test each item with all others as anchors, and keep the least suspect."""
     refuse_survey(calibration.data, "The all-others rank", "the default strategy")
-    items = np.arange(calibration.layout.n_items)
+    items = calibration.all_items
     models = NestedModels(calibration, items)
     tests = [
         item_test(models, NestedModels.likelihood_ratio, j, *models.pair(j)) for j in items.tolist()

@@ -234,7 +234,7 @@ class IRTFit(Checks, Displayed):
 
 def two_stage_fit(calibration: Calibration, all_equal: Estimate | None = None) -> IRTFit:
     """Every item free, on the scale of the model in which all items are equal."""
-    everything = np.arange(calibration.layout.n_items)
+    everything = calibration.all_items
     calibration.require_link(everything)
     first = all_equal or calibration.fit(calibration.equal(everything))
     second = calibration.fit(calibration.equal([]), first, traits=first.table[:, MEAN:])

@@ -69,7 +69,7 @@ class Partial:
 
 def fit_all_equal(calibration: Calibration) -> IRTFit:
     """The model in which all groups share all items, or an error that says why there is none."""
-    everything = np.arange(calibration.layout.n_items)
+    everything = calibration.all_items
     calibration.require_link(everything)
     estimate = calibration.fit(calibration.equal(everything))
     fit = IRTFit(calibration, estimate, everything, default_estimator(calibration))

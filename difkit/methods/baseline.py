@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from difkit.anchors import means_all_others, resolve_anchors
 from difkit.fitting.calibration import Calibration
 from difkit.fitting.fit import IRTFit, two_stage_fit
@@ -22,7 +20,7 @@ def fit_baseline(
         calibration, shared = resolve_anchors(calibration, anchors)
         models = NestedModels(calibration, shared)
         return models, IRTFit(calibration, models.fitted, shared)
-    everything = np.arange(calibration.layout.n_items)
+    everything = calibration.all_items
     calibration.require_link(everything)
     calibration = calibration.with_note("Each item is tested with all the others as its anchors.")
     models = NestedModels(calibration, everything)
